@@ -1,0 +1,5 @@
+package main
+
+type askCmd struct {
+	Question string `arg:"" optional:"" help:"The question."`
+}

@@ -1,0 +1,56 @@
+// Command trialbot answers questions about a trials database in Slack, Teams, a web page or a terminal.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// cli lists the commands. Each is a struct of flags with a Run method, in a file of its own.
+type cli struct {
+	Common
+
+	Ask askCmd `cmd:"" help:"Answer a question in the terminal."`
+}
+
+// console is the process's standard streams, which tests replace.
+type console struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr})
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "trialbot:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string, con console) error {
+	var c cli
+	parser, err := kong.New(&c,
+		kong.Name("trialbot"),
+		kong.Description("Ask a trials database questions in plain words."),
+		kong.DefaultEnvars("TRIALBOT"),
+		kong.Writers(con.out, con.err),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(con, &c.Common),
+	)
+	if err != nil {
+		return err
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		return fmt.Errorf("%w; see trialbot --help", err)
+	}
+	return command.Run()
+}

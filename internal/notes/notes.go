@@ -1,0 +1,75 @@
+// Package notes reads the optional YAML file in which a data set's owner says what its tables mean.
+package notes
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Notes describes one data set. Every field is optional; the zero value means no notes.
+type Notes struct {
+	About  string           `yaml:"about,omitempty"`
+	Tables map[string]Table `yaml:"tables,omitempty"`
+}
+
+// Table describes one table.
+type Table struct {
+	Row     string            `yaml:"row,omitempty"`    // what one row is
+	Entity  Unit              `yaml:"entity,omitempty"` // what is counted unless the question says otherwise
+	Units   []Unit            `yaml:"units,omitempty"`  // other things that can be counted
+	Show    []string          `yaml:"show,omitempty"`   // columns that every list shows
+	Always  []string          `yaml:"always,omitempty"` // phrases that are true of every row
+	Columns map[string]Column `yaml:"columns,omitempty"`
+}
+
+// Unit is something that can be counted, by the distinct values of its key column.
+type Unit struct {
+	Name  string   `yaml:"name,omitempty"`
+	Key   string   `yaml:"key,omitempty"`
+	Words []string `yaml:"words,omitempty"`
+}
+
+// Column describes one column.
+type Column struct {
+	Label string   `yaml:"label,omitempty"` // shown in place of the header
+	Means string   `yaml:"means,omitempty"`
+	Words []string `yaml:"words,omitempty"` // other names for the column
+	// Role names the glossary's meaning of the column, where the header does not give it away.
+	Role string `yaml:"role,omitempty"`
+	// Values gives other words for a stored value, or for one item of a multi-valued cell.
+	Values map[string][]string `yaml:"values,omitempty"`
+	// Same lists groups of stored values that mean one thing; the first names the group.
+	Same    [][]string `yaml:"same,omitempty"`
+	Link    string     `yaml:"link,omitempty"`    // an https address with {} for the cell
+	Private bool       `yaml:"private,omitempty"` // never sent to a model
+	Hidden  bool       `yaml:"hidden,omitempty"`  // never readable
+}
+
+// Load reads the notes file at path.
+func Load(path string) (*Notes, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the notes: %w; check --notes", err)
+	}
+	n, err := Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("notes file %s: %w", path, err)
+	}
+	return n, nil
+}
+
+// Parse reads notes from YAML. An unknown field is an error, since a misspelt "hidden" would leak.
+func Parse(text []byte) (*Notes, error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.KnownFields(true)
+	var n Notes
+	if err := decoder.Decode(&n); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return &n, nil
+}

@@ -1,0 +1,79 @@
+// Package state is the bot's own SQLite file: conversations, examples, jobs and the audit trail.
+package state
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // the driver
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// DB is an open state folder. Several processes may have one open at once.
+type DB struct {
+	*sql.DB
+	Dir string
+}
+
+// Open opens the state in dir, creating it or bringing it up to date.
+func Open(ctx context.Context, dir string) (*DB, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot create the state folder: %w; name a writable one with --state", err)
+	}
+	path, err := filepath.Abs(filepath.Join(dir, "state.db"))
+	if err != nil {
+		return nil, err
+	}
+	options := "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=foreign_keys(1)"
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String())
+	if err != nil {
+		return nil, err
+	}
+	if err := migrate(ctx, db); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open the state in %s: %w", dir, err), db.Close())
+	}
+	return &DB{DB: db, Dir: dir}, nil
+}
+
+func migrate(ctx context.Context, db *sql.DB) error {
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
+	if err != nil {
+		return err
+	}
+	stored, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if stored > known {
+		return errors.New("a newer release of trialbot wrote it; upgrade trialbot, or name another folder with --state")
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// InTx runs do in one transaction, which is committed if do returns nil.
+func (db *DB) InTx(ctx context.Context, do func(*sql.Tx) error) error {
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := do(tx); err != nil {
+		_ = tx.Rollback() // err says more than a failed rollback would
+		return err
+	}
+	return tx.Commit()
+}
