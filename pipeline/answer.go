@@ -6,6 +6,9 @@ import (
 
 	"trialbot/internal/dataset"
 	"trialbot/internal/ground"
+	"trialbot/pipeline/check"
+	"trialbot/pipeline/present"
+	"trialbot/pipeline/synth"
 )
 
 // Strategy chooses who writes the SQL.
@@ -57,7 +60,13 @@ type Answer struct {
 
 	SQL    string
 	Result *dataset.Result
+	View   present.View
 	Chart  bool // the question asked for a chart
+
+	Findings    []check.Finding // in the SQL that ran
+	Corrections []check.Correction
+	Approval    *Approval    // nil unless an expert approved this SQL for this question
+	Trace       *synth.Trace // nil unless a model was asked
 
 	DataVersion string
 	ModelCalls  int

@@ -8,4 +8,6 @@ type Common struct {
 	Notes        string        `help:"Notes on the data set (default: NAME.notes.yaml beside NAME.db)." placeholder:"FILE"`
 	State        string        `help:"Folder for the bot's own state (default: under your configuration directory)." placeholder:"DIR"`
 	QueryTimeout time.Duration `help:"Time allowed to one query." default:"10s"`
+
+	ModelFlags
 }

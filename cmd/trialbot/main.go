@@ -16,7 +16,16 @@ import (
 type cli struct {
 	Common
 
-	Ask askCmd `cmd:"" help:"Answer a question in the terminal."`
+	Demo   demoCmd   `cmd:"" help:"Run the bot with a local chat page."`
+	Serve  serveCmd  `cmd:"" help:"Run the bot for Slack and Teams."`
+	Worker workerCmd `cmd:"" help:"Take augmentation jobs from Redis."`
+	Ask    askCmd    `cmd:"" help:"Answer a question in the terminal."`
+	Check  checkCmd  `cmd:"" help:"Find and repair the errors in a query."`
+	Import importCmd `cmd:"" help:"Load CSV, TSV, XLSX or ClinicalTrials.gov JSON files into a data set."`
+	Bank   bankCmd   `cmd:"" help:"Manage the example bank."`
+	Eval   evalCmd   `cmd:"" help:"Score a set of questions."`
+	Doctor doctorCmd `cmd:"" help:"Check the set-up."`
+	Backup backupCmd `cmd:"" help:"Copy the state safely, also while the bot runs."`
 }
 
 // console is the process's standard streams, which tests replace.

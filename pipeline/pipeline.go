@@ -1,0 +1,79 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"time"
+
+	"trialbot/internal/dataset"
+	"trialbot/internal/ground"
+	"trialbot/internal/notes"
+	"trialbot/internal/profile"
+	"trialbot/internal/state"
+	"trialbot/pipeline/check"
+)
+
+// Config says what a Pipeline works on.
+type Config struct {
+	DB           string       // path of the data set
+	Notes        *notes.Notes // nil for none
+	State        *state.DB    // outlives the pipeline, whose Close leaves it open
+	QueryTimeout time.Duration
+	Model        ModelConfig
+}
+
+// Pipeline answers questions on one version of a data set and its notes. It is safe for concurrent
+// use. To reindex, open another and close this one.
+type Pipeline struct {
+	Data    *dataset.DB
+	Profile *profile.Profile
+
+	config   Config
+	base     *ground.Reader // knows no learned terms
+	checker  *check.Checker
+	learning learning
+	model    modelPath
+}
+
+// Open opens and profiles the data set.
+func Open(ctx context.Context, c Config) (*Pipeline, error) {
+	if c.Notes == nil {
+		c.Notes = &notes.Notes{}
+	}
+	db, err := dataset.Open(ctx, c.DB, dataset.Options{Timeout: c.QueryTimeout})
+	if err != nil {
+		return nil, err
+	}
+	p := &Pipeline{Data: db, config: c}
+	if err := p.index(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return p, nil
+}
+
+func (p *Pipeline) index(ctx context.Context) (err error) {
+	p.Profile, err = profile.Load(ctx, p.Data, p.config.Notes, filepath.Join(p.config.State.Dir, "profiles"))
+	if err != nil {
+		return err
+	}
+	p.base = ground.New(p.Profile)
+	p.checker = check.New(p.Data, p.Profile)
+	if err := p.openLearning(ctx); err != nil {
+		return err
+	}
+	return p.openModel(ctx)
+}
+
+// Close releases the data set.
+func (p *Pipeline) Close() error { return p.Data.Close() }
+
+// Ground reads q with the terms learned so far.
+func (p *Pipeline) Ground(ctx context.Context, q Question) *ground.Result {
+	return p.reader(ctx).Read(q.Text, q.Context...)
+}
+
+// Check finds and repairs the errors in sql as an answer to q.
+func (p *Pipeline) Check(ctx context.Context, q Question, sql string) check.Report {
+	return p.checker.Check(ctx, q.Text, p.Ground(ctx, q), sql)
+}
