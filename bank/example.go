@@ -1,0 +1,97 @@
+// Package bank stores examples, each a question with its SQL, with their review state, the terms
+// that they teach and their lineage. It judges nothing: package pipeline decides what enters.
+package bank
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// Origin says where an example came from.
+type Origin string
+
+// The origins.
+const (
+	FromAnswer   Origin = "answer" // the bot's answer, as it was given
+	FromEdit     Origin = "edit"   // an expert's SQL
+	FromImport   Origin = "import"
+	FromMutation Origin = "mutation"
+)
+
+// State says how far an example is trusted.
+type State string
+
+// The states.
+const (
+	Approved State = "approved"
+	Checked  State = "checked" // imported and passed the checks; no expert has seen it
+	Variant  State = "variant" // a mutation of an approved example that passed the gate
+	// Stale was approved, but fails or gives another result since the data changed.
+	Stale    State = "stale"
+	SetAside State = "set-aside" // failed the checks; see Findings
+	Rejected State = "rejected"  // an expert found the query wrong
+	Disputed State = "disputed"  // an expert found the data behind the answer wrong
+	Revoked  State = "revoked"
+)
+
+// Usable lists the states of the examples that may guide a model, the most trusted first.
+var Usable = []State{Approved, Checked, Variant}
+
+// Usable reports whether an example in this state may guide a model.
+func (s State) Usable() bool { return slices.Contains(Usable, s) }
+
+// Example is a question and its SQL. Examples are never deleted, and their question, SQL and
+// decomposition never change.
+type Example struct {
+	ID       int64  `json:"id"`
+	Question string `json:"question"` // standalone
+	// Thread holds the questions as they were typed, oldest first, where they differ from Question.
+	Thread        []string      `json:"thread,omitempty"`
+	SQL           string        `json:"sql"`
+	Decomposition []SubQuestion `json:"decomposition,omitempty"`
+
+	Origin   Origin    `json:"origin"`
+	State    State     `json:"state"`
+	Findings []Finding `json:"findings,omitempty"` // why it was set aside, or what an expert overruled
+	Note     string    `json:"note,omitempty"`     // why it is stale, rejected or revoked
+	Terms    []Term    `json:"terms,omitempty"`
+
+	Parent   int64  `json:"parent,omitempty"`   // of a variant
+	Mutation string `json:"mutation,omitempty"` // how a variant differs from its parent
+
+	DataVersion string `json:"data_version,omitempty"` // fingerprint of the data that it last ran on
+	Digest      string `json:"digest,omitempty"`       // of the result that was judged
+
+	By string    `json:"by,omitempty"` // who made the last decision on it, and when
+	At time.Time `json:"at"`
+}
+
+// SubQuestion asks about one predicate of an example. Only Question is always set.
+type SubQuestion struct {
+	Question string `json:"question"`
+	Column   string `json:"column,omitempty"`
+	Operator string `json:"operator,omitempty"`
+	Value    string `json:"value,omitempty"`
+	SQL      string `json:"sql,omitempty"`
+}
+
+// Finding is something that a check found wrong with an example.
+type Finding struct {
+	Kind     string `json:"kind"`
+	Severity string `json:"severity"`
+	Message  string `json:"message"`
+}
+
+// Term is a phrase whose meaning an approval teaches.
+type Term struct {
+	Phrase    string `json:"phrase"`
+	Table     string `json:"table"`
+	Condition string `json:"condition"` // SQL that can follow WHERE in a query on Table
+	Meaning   string `json:"meaning"`   // the condition in plain words
+}
+
+// fold is a question without its differences of case and spacing.
+func fold(question string) string {
+	return strings.Join(strings.Fields(strings.ToLower(question)), " ")
+}
