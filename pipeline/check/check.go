@@ -7,14 +7,11 @@ import (
 	"trialbot/internal/dataset"
 	"trialbot/internal/ground"
 	"trialbot/internal/profile"
+	"trialbot/pipeline/check/finding"
 )
 
 // Finding is one thing wrong with a query.
-type Finding struct {
-	Kind     string `json:"kind"`
-	Severity string `json:"severity"`
-	Message  string `json:"message"`
-}
+type Finding = finding.Finding
 
 // Correction is one change made to a query.
 type Correction struct{ Why, Before, After string }
