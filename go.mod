@@ -38,6 +38,7 @@ require (
 	github.com/remyoudompheng/bigfft v0.0.0-20230129092748-24d4a6f8daec // indirect
 	github.com/richardlehane/mscfb v1.0.9 // indirect
 	github.com/richardlehane/msoleps v1.0.6 // indirect
+	github.com/sashabaranov/go-openai v1.44.0 // indirect
 	github.com/slack-go/slack v0.36.0 // indirect
 	github.com/sqlc-dev/meyer v0.1.3 // indirect
 	github.com/tiendc/go-deepcopy v1.7.2 // indirect

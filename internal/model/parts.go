@@ -1,0 +1,124 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"trialbot/internal/profile"
+)
+
+// Part is a labelled section of a prompt. The label is fixed text; the rest has passed the filter.
+// Ask leaves out a part with nothing in it.
+type Part struct{ label, body string }
+
+// longestValue bounds a value in a prompt, in bytes. A longer cell is no label.
+const longestValue = 120
+
+// Earlier is the questions of the thread but the last.
+func (g *Gate) Earlier(label string) Part {
+	return lines(label, g.thread[:max(0, len(g.thread)-1)], quote)
+}
+
+// Question is the last question of the thread.
+func (g *Gate) Question(label string) Part {
+	return lines(label, g.thread[max(0, len(g.thread)-1):], quote)
+}
+
+// Query is sql with placeholders, which Restore and RestoreSQL undo in the reply.
+func (g *Gate) Query(label, sql string) Part { return Part{label, g.maskSQL(sql, g.placeholder)} }
+
+// Prose is any other text, such as findings, a line each. Make the Query that it speaks of first:
+// what was masked there is then masked here, even if it is a plain word.
+func (g *Gate) Prose(label string, texts ...string) Part {
+	secret := phrase(strings.Join(g.masked, " "))
+	return lines(label, texts, func(text string) string {
+		return "- " + strings.Join(strings.Fields(g.maskProse(text, secret, g.placeholder)), " ")
+	})
+}
+
+// Example is a question of the bank with its query, or with a piece of it.
+type Example struct {
+	Question, SQL string
+	Source        string // the whole query, if SQL is a piece
+	Score         float64
+}
+
+// Examples are masked for good: their literals are not to be copied, so nothing restores them.
+// As many as fit in budget bytes are kept, in order.
+func (g *Gate) Examples(label string, budget int, examples ...Example) Part {
+	var kept []string
+	for _, e := range examples {
+		secret := ""
+		hide := func(kind, text string) string {
+			secret += phrase(text)
+			return kind
+		}
+		g.maskSQL(e.Source, hide)
+		sql := g.maskSQL(e.SQL, hide)
+		text := fmt.Sprintf("%.2f %s => %s", e.Score, quote(g.maskProse(e.Question, secret, hide)), sql)
+		if len(text) < budget && !slices.Contains(kept, text) {
+			kept, budget = append(kept, text), budget-len(text)-1
+		}
+	}
+	return Part{label, strings.Join(kept, "\n")}
+}
+
+// Stored is some values of a column, and the words of the question that led to them, if any.
+type Stored struct {
+	Phrase string
+	Column *profile.Column
+	Values []string
+}
+
+// Values lists stored values, leaving out the columns that are not Public.
+func (g *Gate) Values(label string, stored ...Stored) Part {
+	var kept []string
+	for _, s := range stored {
+		list := literals(s.Values, len(s.Values)*(longestValue+4))
+		if !Public(s.Column) || list == "" {
+			continue
+		}
+		line := g.columnName(s.Column) + ": " + list
+		if s.Phrase != "" && g.wasSaid(s.Phrase) {
+			line = quote(s.Phrase) + " => " + line
+		}
+		kept = append(kept, line)
+	}
+	return Part{label, strings.Join(kept, "\n")}
+}
+
+func (g *Gate) columnName(c *profile.Column) string {
+	if len(g.profile.Tables) > 1 {
+		return identifier(c.Table.Name) + "." + identifier(c.Name)
+	}
+	return identifier(c.Name)
+}
+
+// literals writes as many values as fit in budget bytes. One that could break out of its line is left out.
+func literals(values []string, budget int) string {
+	var list []string
+	for _, v := range values {
+		if len(v) > longestValue || strings.ContainsAny(v, "\n\r\v\f\u0085\u2028\u2029") {
+			continue
+		}
+		if budget -= len(v) + 3; budget < 0 {
+			break
+		}
+		list = append(list, "'"+strings.ReplaceAll(v, "'", "''")+"'")
+	}
+	if len(list) > 0 && len(list) < len(values) {
+		list = append(list, "…")
+	}
+	return strings.Join(list, ",")
+}
+
+func identifier(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+func lines(label string, texts []string, write func(string) string) Part {
+	written := make([]string, len(texts))
+	for i, text := range texts {
+		written[i] = write(text)
+	}
+	return Part{label, strings.Join(written, "\n")}
+}
