@@ -23,6 +23,8 @@ var migrations embed.FS
 type DB struct {
 	*sql.DB
 	Dir string
+
+	writes batcher
 }
 
 // Open opens the state in dir, creating it or bringing it up to date.
@@ -34,11 +36,14 @@ func Open(ctx context.Context, dir string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=foreign_keys(1)"
+	options := "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=foreign_keys(1)" +
+		"&_pragma=secure_delete(1)" // what retention deletes does not linger in free pages
 	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String())
 	if err != nil {
 		return nil, err
 	}
+	db.SetMaxIdleConns(8)
+	db.SetMaxOpenConns(32)
 	if err := migrate(ctx, db); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot open the state in %s: %w", dir, err), db.Close())
 	}
@@ -76,4 +81,22 @@ func (db *DB) InTx(ctx context.Context, do func(*sql.Tx) error) error {
 		return err
 	}
 	return tx.Commit()
+}
+
+// collect runs a query and scans each of its rows.
+func collect[T any](ctx context.Context, db *DB, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	rows, err := db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var all []T
+	for rows.Next() {
+		one, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, one)
+	}
+	return all, rows.Err()
 }

@@ -1,0 +1,79 @@
+package state
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+// Verdict is an expert's word on an answer. It is empty until there is one.
+type Verdict string
+
+// The verdicts.
+const (
+	Approved  Verdict = "approved"
+	Corrected Verdict = "corrected" // edited, and then approved
+	Rejected  Verdict = "rejected"  // the query is wrong
+	Disputed  Verdict = "disputed"  // the data is wrong
+	Withdrawn Verdict = "withdrawn" // the approval that it rested on no longer stands
+)
+
+// Review is how an answer stands with the experts.
+type Review struct {
+	Verdict Verdict
+	By      string
+	At      time.Time
+	Note    string
+	Example int64 // in the bank
+	// Decisions counts the verdicts given on this very answer. It is 0 for an answer that reuses an approval.
+	Decisions int
+	Referrer  string // who last asked for an expert
+	Referred  bool   // and that request is open
+}
+
+// ErrDecided is returned by Decide when another decision came first.
+var ErrDecided = errors.New("the answer has been decided on meanwhile")
+
+// Decide stores q's Review, Outcome and Answer within the transaction that changes the bank.
+// q.Review.Decisions must be as it was read.
+func Decide(ctx context.Context, tx *sql.Tx, q *Question) error {
+	r := q.Review
+	changed, err := jobChanged(tx.ExecContext(ctx, `
+		UPDATE questions SET outcome = ?, answer = ?, verdict = ?, by = ?, decided = ?, note = ?, example = ?,
+			decisions = decisions + 1, referred = FALSE, revision = revision + 1
+		WHERE id = ? AND decisions = ?`,
+		q.Outcome, string(q.Answer), r.Verdict, r.By, r.At.UnixMilli(), r.Note, r.Example, q.ID, r.Decisions))
+	if err == nil && !changed {
+		return ErrDecided
+	}
+	return err
+}
+
+// Refer records e.Actor's request for an expert's look at a question, unless one is open already.
+func (db *DB) Refer(ctx context.Context, id int64, e Event) (added bool, err error) {
+	err = db.InTx(ctx, func(tx *sql.Tx) error {
+		added, err = jobChanged(tx.ExecContext(ctx,
+			`UPDATE questions SET referrer = ?, referred = TRUE, revision = revision + 1 WHERE id = ? AND NOT referred`, e.Actor, id))
+		if err != nil || !added {
+			return err
+		}
+		return Audit(ctx, tx, e)
+	})
+	return added, err
+}
+
+// ReferredQuestions returns the oldest questions that wait for an expert.
+func (db *DB) ReferredQuestions(ctx context.Context, limit int) ([]*Question, error) {
+	return db.questions(ctx, `referred ORDER BY id LIMIT ?`, limit)
+}
+
+// WithdrawApprovals marks the answers shown as approved whose example has since been revoked or
+// rejected, which makes them due.
+func (db *DB) WithdrawApprovals(ctx context.Context) error {
+	return db.write(ctx, `
+		UPDATE questions SET verdict = 'withdrawn', by = e.decided_by, decided = e.decided_at * 1000, note = e.note,
+			revision = revision + 1
+		FROM examples AS e
+		WHERE verdict IN ('approved', 'corrected') AND e.id = example AND e.state IN ('revoked', 'rejected', 'disputed')`)
+}
