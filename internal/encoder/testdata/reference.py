@@ -1,0 +1,28 @@
+"""Rewrite reference.jsonl with the Python library's tokens and vectors for the texts in it.
+
+    python reference.py MODEL_FOLDER
+"""
+
+import base64
+import json
+import struct
+import sys
+from pathlib import Path
+
+from sentence_transformers import SentenceTransformer  # type: ignore[import-not-found,unused-ignore]
+
+
+def main() -> None:
+    model = SentenceTransformer(sys.argv[1], device="cpu")
+    path = Path(__file__).with_name("reference.jsonl")
+    lines: list[str] = []
+    for line in path.read_text().splitlines():
+        text: str = json.loads(line)["text"]
+        tokens: list[int] = model.tokenize([text])["input_ids"][0].tolist()
+        vector = struct.pack("<384f", *model.encode(text))
+        lines.append(json.dumps({"text": text, "tokens": tokens, "vector": base64.b64encode(vector).decode()}))
+    path.write_text("\n".join(lines) + "\n")
+
+
+if __name__ == "__main__":
+    main()
