@@ -131,3 +131,11 @@ func Operands(e ast.Expr) (x, y ast.Expr) {
 	}
 	return nil, nil
 }
+
+// Boolean returns the value of e if it is the word TRUE or FALSE.
+func (q *Query) Boolean(e ast.Expr) (value, ok bool) {
+	if q.Ref(e) != nil {
+		return false, false
+	}
+	return boolean(Unparen(e))
+}

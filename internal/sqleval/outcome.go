@@ -1,0 +1,89 @@
+package sqleval
+
+import (
+	"runtime"
+	"sync"
+	"weak"
+
+	"trialbot/internal/profile"
+)
+
+// maxRemembered is how many outcomes are kept for one column.
+const maxRemembered = 256
+
+// Outcome says which of a column's values make a test true, by their place in Column.Values.
+type Outcome []bool
+
+// Values returns the values of c for which the outcome is want, in the profile's order.
+func (o Outcome) Values(c *profile.Column, want bool) []string {
+	var values []string
+	for i, passes := range o {
+		if passes == want {
+			values = append(values, c.Values[i].Text)
+		}
+	}
+	return values
+}
+
+// Outcome evaluates x, which must have a Column, as a test. The result is shared: do not change it.
+func (x *Expr) Outcome() Outcome {
+	m := memoryOf(x.Column)
+	m.Lock()
+	outcome, known := m.outcomes[x.key]
+	m.Unlock()
+	if known {
+		return outcome
+	}
+	outcome = make(Outcome, len(x.Column.Values))
+	numbers := storesNumbers(x.Column)
+	for i, v := range x.Column.Values {
+		cell := Text(v.Text)
+		if numbers {
+			cell = cell.numeric()
+		}
+		outcome[i] = x.eval(cell).True()
+	}
+	m.Lock()
+	defer m.Unlock()
+	if len(m.outcomes) >= maxRemembered {
+		clear(m.outcomes)
+	}
+	m.outcomes[x.key] = outcome
+	return outcome
+}
+
+// Place returns the index in c.Values of a stored value.
+func Place(c *profile.Column, stored string) (int, bool) {
+	m := memoryOf(c)
+	m.index.Do(func() {
+		m.places = make(map[string]int, len(c.Values))
+		for i, v := range c.Values {
+			m.places[v.Text] = i
+		}
+	})
+	place, ok := m.places[stored]
+	return place, ok
+}
+
+// memory is what has been worked out about one column. It must not point back at the column.
+type memory struct {
+	sync.Mutex
+	outcomes map[string]Outcome
+
+	index  sync.Once
+	places map[string]int
+}
+
+// memories maps a weak pointer to each column to its memory, which so lasts as long as the profile.
+var memories sync.Map
+
+func memoryOf(c *profile.Column) *memory {
+	key := weak.Make(c)
+	m, known := memories.Load(key)
+	if !known {
+		if m, known = memories.LoadOrStore(key, &memory{outcomes: map[string]Outcome{}}); !known {
+			runtime.AddCleanup(c, func(key weak.Pointer[profile.Column]) { memories.Delete(key) }, key)
+		}
+	}
+	return m.(*memory)
+}
