@@ -23,6 +23,8 @@ type Config struct {
 	Model        ModelConfig
 }
 
+func (c Config) cacheDir() string { return filepath.Join(c.State.Dir, "profiles") }
+
 // Pipeline answers questions on one version of a data set and its notes. It is safe for concurrent
 // use. To reindex, open another and close this one.
 type Pipeline struct {
@@ -41,7 +43,7 @@ func Open(ctx context.Context, c Config) (*Pipeline, error) {
 	if c.Notes == nil {
 		c.Notes = &notes.Notes{}
 	}
-	db, err := dataset.Open(ctx, c.DB, dataset.Options{Timeout: c.QueryTimeout})
+	db, err := dataset.Open(ctx, c.DB, dataset.Options{Timeout: c.QueryTimeout, Hidden: profile.Hidden(c.Notes), CacheDir: c.cacheDir()})
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +55,7 @@ func Open(ctx context.Context, c Config) (*Pipeline, error) {
 }
 
 func (p *Pipeline) index(ctx context.Context) (err error) {
-	p.Profile, err = profile.Load(ctx, p.Data, p.config.Notes, filepath.Join(p.config.State.Dir, "profiles"))
+	p.Profile, err = profile.Load(ctx, p.Data, p.config.Notes, p.config.cacheDir())
 	if err != nil {
 		return err
 	}

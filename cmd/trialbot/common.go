@@ -1,6 +1,25 @@
 package main
 
-import "time"
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"trialbot/internal/dataset"
+	"trialbot/internal/notes"
+	"trialbot/internal/sample"
+	"trialbot/internal/state"
+	"trialbot/pipeline"
+)
 
 // Common holds the flags of every command.
 type Common struct {
@@ -8,6 +27,119 @@ type Common struct {
 	Notes        string        `help:"Notes on the data set (default: NAME.notes.yaml beside NAME.db)." placeholder:"FILE"`
 	State        string        `help:"Folder for the bot's own state (default: under your configuration directory)." placeholder:"DIR"`
 	QueryTimeout time.Duration `help:"Time allowed to one query." default:"10s"`
+	LogLevel     zapcore.Level `help:"Least level to log: debug, info, warn or error." default:"info" placeholder:"LEVEL"`
 
 	ModelFlags
+}
+
+// app is what most commands work with.
+type app struct {
+	*pipeline.Pipeline
+	State *state.DB
+}
+
+// open opens the state and the pipeline.
+func (c *Common) open(ctx context.Context, con console) (*app, error) {
+	st, err := c.openState(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p, err := c.openPipeline(ctx, con, st)
+	if err != nil {
+		return nil, errors.Join(err, st.Close())
+	}
+	return &app{p, st}, nil
+}
+
+// Close closes the pipeline and the state.
+func (a *app) Close() error { return errors.Join(a.Pipeline.Close(), a.State.Close()) }
+
+// logger writes JSON lines to standard error.
+func (c *Common) logger(con console) *zap.Logger {
+	format := zap.NewProductionEncoderConfig()
+	format.EncodeTime = zapcore.ISO8601TimeEncoder
+	return zap.New(zapcore.NewCore(zapcore.NewJSONEncoder(format), zapcore.Lock(zapcore.AddSync(con.err)), c.LogLevel))
+}
+
+// stateDir returns the state folder. The default follows the data set's path, not its content, so
+// that approvals outlive a new import.
+func (c *Common) stateDir() (string, error) {
+	if c.State != "" {
+		return c.State, nil
+	}
+	config, err := os.UserConfigDir()
+	if err != nil {
+		return "", fmt.Errorf("cannot find a folder for the state: %w; name one with --state", err)
+	}
+	name := "sample"
+	if c.DB != "" {
+		path, err := filepath.Abs(c.DB)
+		if err != nil {
+			return "", err
+		}
+		sum := sha256.Sum256([]byte(path))
+		name = fmt.Sprintf("%.60s-%x", withoutExtension(filepath.Base(path)), sum[:4])
+	}
+	return filepath.Join(config, "trialbot", name), nil
+}
+
+func (c *Common) openState(ctx context.Context) (*state.DB, error) {
+	if c.DB != "" && c.State == "" { // a mistyped --db must not leave a folder behind
+		if err := dataset.Check(c.DB); err != nil {
+			return nil, err
+		}
+	}
+	dir, err := c.stateDir()
+	if err != nil {
+		return nil, err
+	}
+	return state.Open(ctx, dir)
+}
+
+// dataPath returns the data set's path. The sample is written to the state folder if need be.
+func (c *Common) dataPath() (string, error) {
+	if c.DB != "" {
+		return c.DB, nil
+	}
+	dir, err := c.stateDir()
+	if err != nil {
+		return "", err
+	}
+	return sample.Write(filepath.Join(dir, "sample"))
+}
+
+// loadNotes reads --notes, or else the notes beside the data set. It returns nil if there are none.
+func (c *Common) loadNotes(dataPath string) (*notes.Notes, error) {
+	if c.Notes != "" {
+		return notes.Load(c.Notes)
+	}
+	path := notesBeside(dataPath)
+	// A link to nowhere is an error, not an absence: the notes may hide columns.
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return notes.Load(path)
+}
+
+func notesBeside(dataPath string) string { return withoutExtension(dataPath) + ".notes.yaml" }
+
+func withoutExtension(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+
+// openPipeline reads the data set and its notes as they are now, so calling it again reindexes.
+func (c *Common) openPipeline(ctx context.Context, con console, st *state.DB) (*pipeline.Pipeline, error) {
+	if c.QueryTimeout <= 0 {
+		return nil, errors.New("--query-timeout must be more than zero, such as 10s")
+	}
+	config := pipeline.Config{State: st, QueryTimeout: c.QueryTimeout}
+	var err error
+	if config.DB, err = c.dataPath(); err != nil {
+		return nil, err
+	}
+	if config.Notes, err = c.loadNotes(config.DB); err != nil {
+		return nil, err
+	}
+	if config.Model, err = c.config(ctx, con); err != nil {
+		return nil, err
+	}
+	return pipeline.Open(ctx, config)
 }

@@ -37,6 +37,15 @@ type stamp struct {
 	header               [100]byte // holds a count of commits, for writes within one tick of the clock
 }
 
+// Check says what is wrong, if path is not a SQLite file that can be read. It starts no process.
+func Check(path string) error {
+	f, err := openFile(path)
+	if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
 func openFile(path string) (*file, error) {
 	f := &file{}
 	var err error

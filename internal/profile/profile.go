@@ -18,14 +18,17 @@ type Profile struct {
 // Table is a table or a view.
 type Table struct {
 	Name       string
+	View       bool
+	RowID      bool // its rows can be found by _rowid_
 	Rows       int
 	Columns    []*Column
 	PrimaryKey []*Column
 	// Key identifies the entity, which may span several rows. It is nil when each row stands alone
 	// and no column identifies it.
 	Key      *Column
-	Entities int    // distinct cleaned values of Key, or Rows
-	Noun     string // singular name of the entity
+	Entities int      // distinct cleaned values of Key, or Rows
+	Noun     string   // singular name of the entity
+	Words    []string // other names for it
 	// Units are the other things that can be counted here, from the notes or found by identifier.
 	Units []Unit
 	Show  []*Column // what a list shows so that people recognise the entity; Key comes first
@@ -43,6 +46,7 @@ type Unit struct {
 type Join struct {
 	From, To *Column
 	Declared bool
+	Partial  bool // one pair of a foreign key that has several columns
 }
 
 // Kind is what a column holds, judged by its values.
@@ -66,7 +70,7 @@ type Column struct {
 	Declared string // the type in the schema
 	Kind     Kind
 
-	// Values holds each distinct non-blank value exactly as stored, most frequent first.
+	// Values holds each distinct non-blank value exactly as stored (see dataset.Text), most frequent first.
 	// Complete is false when the column has too many to keep, and Values is a sample.
 	Values   []Value
 	Complete bool
@@ -78,9 +82,17 @@ type Column struct {
 	Padding   string // the white space characters found at the ends of values
 	// AsText marks a Number column that SQLite would compare as text.
 	AsText bool
+	// Thousands marks a Number column whose text parts digits with commas: 1,250.
+	Thousands bool
+	// Signed marks a Number column in which some number begins with a sign or a point.
+	Signed bool
+	// StoresNumbers says that every non-blank cell is stored as an integer or a real, whatever the Kind.
+	StoresNumbers bool
 	// Unreadable lists the values of a Number or Date column that are not one plain number or date.
 	Unreadable []Value
 	Min, Max   float64 // of a Number column
+	// NoNumber counts the rows of Unreadable that do not even begin with a number, so that Numeric is NULL.
+	NoNumber int
 
 	Separators []string // what parts the items of multi-valued cells; none for single values
 	SameAs     *Column  // an earlier column with identical cells

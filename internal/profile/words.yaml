@@ -1,0 +1,51 @@
+# What the profile knows of names and identifiers before it has seen a data set.
+
+# Things that can be counted. A column holds a unit's identifiers when its values have one of the
+# forms, or when its header has one of the unit's `headers`, or a word of the unit and an `id` word.
+# The first unit is the entity of any table that has its identifiers or is named for it.
+units:
+  - noun: trial
+    words: [study]
+    headers: [registry, registration, protocol, nct, nctid, eudract]
+    forms:
+      - {pattern: '(?i)NCT\d{8}', link: 'https://clinicaltrials.gov/study/{}'}
+      - {pattern: 'ISRCTN\d{8}', link: 'https://www.isrctn.com/{}'}
+      - {pattern: 'ACTRN\d{14}p?', link: 'https://www.anzctr.org.au/{}.aspx'}
+      - {pattern: 'DRKS\d{8}', link: 'https://drks.de/search/en/trial/{}'}
+      - {pattern: '20\d\d-\d{6}-\d\d', link: 'https://www.clinicaltrialsregister.eu/ctr-search/search?query={}'}
+      - {pattern: '20\d\d-\d{6}-\d\d-\d\d|ChiCTR[-A-Z]*\d{8,10}|UMIN\d{9}|jRCT\w{10}|CTRI/\d{4}/\d+/\d+|KCT\d{7}'}
+  - noun: publication
+    words: [paper, article, report]
+    headers: [pubmed, pubmedid, pmid, doi]
+    forms:
+      - {pattern: '\d{1,9}', headers: [pubmed, pubmedid, pmid], link: 'https://pubmed.ncbi.nlm.nih.gov/{}/'}
+      - {pattern: '10\.\d{4,9}/\S+', link: 'https://doi.org/{}'}
+
+# The last word of a header that holds identifiers; `weak_id` only after a unit's word, or over codes.
+id: [id, ids, identifier, uuid, guid]
+weak_id: [number, no, num, code, key, ref]
+# Words of a header by which people recognise a row, the best first.
+name: [name, title, acronym]
+# What people type in a column of numbers or dates for want of one.
+missing: [na, n/a, n.a., ne, nr, nd, nan, "null", none, nil, unknown, missing, not reached, not reported, not available, not applicable, not estimable, "-", "--", "–", "—", "?", ".", tbd, inf]
+
+# Plurals that no rule gives. A word that is its own plural has no singular in use.
+plurals:
+  person: people
+  child: children
+  man: men
+  woman: women
+  criterion: criteria
+  diagnosis: diagnoses
+  analysis: analyses
+  metastasis: metastases
+  status: statuses
+  campus: campuses
+  bus: buses
+  movie: movies
+  series: series
+  species: species
+  news: news
+  staff: staff
+  aircraft: aircraft
+  data: data
