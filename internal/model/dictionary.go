@@ -95,7 +95,7 @@ func detail(c *profile.Column, budget int) string {
 		for i := range values {
 			values[i] = c.Values[i].Text
 		}
-		if list := literals(values, budget); list != "" {
+		if list := literals(values, len(values), budget); list != "" {
 			text += ": " + list
 		}
 	}

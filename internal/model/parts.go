@@ -69,13 +69,14 @@ type Stored struct {
 	Phrase string
 	Column *profile.Column
 	Values []string
+	Most   int // how many of them to show
 }
 
 // Values lists stored values, leaving out the columns that are not Public.
 func (g *Gate) Values(label string, stored ...Stored) Part {
 	var kept []string
 	for _, s := range stored {
-		list := literals(s.Values, len(s.Values)*(longestValue+4))
+		list := literals(s.Values, s.Most, s.Most*longestValue/2)
 		if !Public(s.Column) || list == "" {
 			continue
 		}
@@ -95,14 +96,15 @@ func (g *Gate) columnName(c *profile.Column) string {
 	return identifier(c.Name)
 }
 
-// literals writes as many values as fit in budget bytes. One that could break out of its line is left out.
-func literals(values []string, budget int) string {
+// literals writes as many values as fit in budget bytes, up to most. One that could break out of
+// its line is left out.
+func literals(values []string, most, budget int) string {
 	var list []string
 	for _, v := range values {
 		if len(v) > longestValue || strings.ContainsAny(v, "\n\r\v\f\u0085\u2028\u2029") {
 			continue
 		}
-		if budget -= len(v) + 3; budget < 0 {
+		if budget -= len(v) + 3; budget < 0 || len(list) == most {
 			break
 		}
 		list = append(list, "'"+strings.ReplaceAll(v, "'", "''")+"'")

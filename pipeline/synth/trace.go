@@ -1,4 +1,3 @@
-// Package synth has a model write SQL: decompose, retrieve, synthesize, correct.
 package synth
 
 import (

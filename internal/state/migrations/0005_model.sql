@@ -13,7 +13,7 @@ CREATE TABLE vectors (
 CREATE TABLE model_answers (
     key     TEXT PRIMARY KEY,
     version TEXT NOT NULL,
-    at      TEXT NOT NULL,
+    at      INTEGER NOT NULL, -- Unix milliseconds; the retention period applies
     outcome TEXT NOT NULL
 );
 CREATE INDEX model_answers_version ON model_answers (version);

@@ -1,0 +1,125 @@
+package synth
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sqlc-dev/meyer/ast"
+
+	"trialbot/internal/ground"
+	"trialbot/internal/profile"
+	"trialbot/internal/sqltext"
+	"trialbot/internal/sqltree"
+)
+
+// mostColumns is the widest list that is given unless more columns were asked for.
+const mostColumns = 12
+
+// identify makes a list of trials recognisable: it gains the columns that identify them, and loses
+// those beyond mostColumns that nobody asked for. Any other query is returned as it is.
+func identify(sql string, p *profile.Profile, asked *ground.Result) string {
+	q, err := sqltree.Parse(sql, p)
+	if err != nil || !q.Resolved() || len(q.Root.Cores) > 1 {
+		return sql
+	}
+	scope := q.First(q.Root)
+	if scope == nil {
+		return sql
+	}
+	source, table := listed(q, scope, asked)
+	if source == nil {
+		return sql
+	}
+	name := func(o sqltree.Output) string {
+		if len(scope.Sources) > 1 {
+			return sqltext.Ident(source.Name) + "." + sqltext.Ident(o.Name)
+		}
+		return sqltext.Ident(o.Name)
+	}
+	distinct := scope.Select.Distinct == ast.DistinctDistinct
+	var gained []string
+	for _, c := range table.Show {
+		// Under DISTINCT, a column that varies within a trial would split its row.
+		if at := slices.IndexFunc(source.Outputs, passesOn(c)); at >= 0 &&
+			!slices.ContainsFunc(scope.Outputs, passesOn(c)) && (!distinct || c == table.Key || c.PerEntity) {
+			gained = append(gained, name(source.Outputs[at]))
+		}
+	}
+	columns := scope.Select.Columns
+	from, to := columns[0].Pos(), columns[len(columns)-1].End()
+	byPosition := slices.ContainsFunc(scope.Select.OrderBy, func(o *ast.OrderingTerm) bool {
+		_, constant := q.Constant(o.Expr)
+		return constant
+	})
+	plain := !slices.ContainsFunc(scope.Outputs, func(o sqltree.Output) bool { return o.Column == nil || o.Name != o.Column.Name })
+	switch {
+	case len(gained)+len(scope.Outputs) > mostColumns && plain && !byPosition && len(scope.Sources) == 1:
+		for _, o := range wanted(q, scope.Outputs, table, asked, mostColumns-len(gained)) {
+			gained = append(gained, name(o))
+		}
+		return sqltree.Apply(sql, sqltree.Edit{Start: from, End: to, Text: strings.Join(gained, ", ")})
+	case len(gained) == 0:
+		return sql
+	case byPosition:
+		return sqltree.Apply(sql, sqltree.Insert(to, ", "+strings.Join(gained, ", ")))
+	}
+	return sqltree.Apply(sql, sqltree.Insert(from, strings.Join(gained, ", ")+", "))
+}
+
+func passesOn(c *profile.Column) func(sqltree.Output) bool {
+	return func(o sqltree.Output) bool { return o.Column == c }
+}
+
+// listed returns the source whose entities s lists, and their table; nil if s is no such list.
+func listed(q *sqltree.Query, s *sqltree.Scope, asked *ground.Result) (*sqltree.Source, *profile.Table) {
+	if len(s.Select.GroupBy) > 0 || asked.Values {
+		return nil, nil
+	}
+	var table *profile.Table
+	names := false // a column all but names the entity
+	for _, column := range s.Select.Columns {
+		if len(sqltree.Aggregates(column)) > 0 {
+			return nil, nil
+		}
+	}
+	for _, o := range s.Outputs {
+		c := o.Column
+		if refs := q.RefsIn(o.Expr); c == nil && len(refs) > 0 {
+			c = refs[0].Column
+		}
+		if c != nil && (table == nil || c.Table == asked.Table) {
+			table, names = c.Table, names || c == c.Table.Key || (c.PerEntity && c.Kind != profile.Category && slices.Contains(c.Table.Show, c))
+		}
+	}
+	// SELECT DISTINCT may ask for values, not for the trials that have them.
+	if table == nil || (s.Select.Distinct == ast.DistinctDistinct && !names && !asked.Complete()) {
+		return nil, nil
+	}
+	for _, source := range s.Sources {
+		if source.Table == table || (source.Table == nil && slices.ContainsFunc(source.Outputs, passesOn(table.Key))) {
+			return source, table
+		}
+	}
+	return nil, nil
+}
+
+// wanted keeps the outputs that identify a trial or that the question or the query names, and
+// then as many of the rest as there is room for.
+func wanted(q *sqltree.Query, outputs []sqltree.Output, table *profile.Table, asked *ground.Result, room int) []sqltree.Output {
+	named := slices.Concat(table.Show, asked.Show)
+	for _, ref := range q.Refs {
+		if q.Clause(ref.Node, ref.Scope) != sqltree.InSelect {
+			named = append(named, ref.Column)
+		}
+	}
+	named = append(named, asked.Mentioned...)
+	priority := func(o sqltree.Output) uint { return uint(slices.Index(named, o.Column)) } // -1 comes last
+	kept := slices.Clone(outputs)
+	slices.SortStableFunc(kept, func(a, b sqltree.Output) int { return cmp.Compare(priority(a), priority(b)) })
+	asks := slices.IndexFunc(kept, func(o sqltree.Output) bool { return priority(o) >= uint(len(table.Show)+len(asked.Show)) })
+	if asks < 0 {
+		return kept
+	}
+	return kept[:max(asks, min(room, len(kept)))]
+}
