@@ -68,7 +68,10 @@ func (p *Pipeline) index(ctx context.Context) (err error) {
 }
 
 // Close releases the data set.
-func (p *Pipeline) Close() error { return p.Data.Close() }
+func (p *Pipeline) Close() error {
+	p.closeModel()
+	return p.Data.Close()
+}
 
 // Ground reads q with the terms learned so far.
 func (p *Pipeline) Ground(ctx context.Context, q Question) *ground.Result {

@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"time"
 
+	"trialbot/internal/encoder"
 	"trialbot/internal/model"
 	"trialbot/pipeline"
 )
@@ -42,7 +45,25 @@ func (f *ModelFlags) config(ctx context.Context, con console) (c pipeline.ModelC
 	if c.Translator, err = f.client(second); err != nil {
 		return c, fmt.Errorf("%w; check --translate-url", err)
 	}
-	return c, nil
+	if c.Client != nil {
+		c.Encoder, err = f.encoder(ctx, con)
+	}
+	return c, err
+}
+
+// encoder returns nil for --encoder none. Nothing is read or downloaded until it is wanted.
+func (f *ModelFlags) encoder(ctx context.Context, con console) (*encoder.Source, error) {
+	switch f.Encoder {
+	case "none":
+		return nil, nil
+	case "":
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return nil, fmt.Errorf("cannot find a folder for the encoder: %w; set XDG_CACHE_HOME or --encoder", err)
+		}
+		return encoder.Hub(ctx, filepath.Join(cache, "trialbot"), con.err), nil
+	}
+	return encoder.Folder(f.Encoder, con.err)
 }
 
 func (f *ModelFlags) client(c *model.Config) (model.Client, error) {

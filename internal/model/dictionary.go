@@ -28,7 +28,7 @@ func (g *Gate) Dictionary(label string, tables []*profile.Table, focus []*profil
 		if _, done := details[c]; done || c.SameAs != nil || !slices.Contains(tables, c.Table) {
 			return
 		}
-		if text := detail(c, values); len(text) <= budget {
+		if text := g.detail(c, values); len(text) <= budget {
 			details[c], budget = text, budget-len(text)
 		}
 	}
@@ -85,12 +85,12 @@ func columnType(c *profile.Column) string {
 	return ""
 }
 
-func detail(c *profile.Column, budget int) string {
+func (g *Gate) detail(c *profile.Column, budget int) string {
 	var text string
 	if c.Note.Means != "" {
 		text = " (" + oneLine(c.Note.Means) + ")"
 	}
-	if Public(c) {
+	if g.Public(c) {
 		values := make([]string, min(len(c.Values), budget))
 		for i := range values {
 			values[i] = c.Values[i].Text

@@ -11,20 +11,8 @@ import (
 	"trialbot/internal/profile"
 )
 
-//go:embed words.txt
+//go:embed words/plain.txt
 var plainWords string
-
-// Public reports whether a model may see the values of c: labels that repeat, and are not private.
-func Public(c *profile.Column) bool {
-	return c.Kind == profile.Category && c != c.Table.Key && !private(c)
-}
-
-// private also holds for a copy of a private column.
-func private(c *profile.Column) bool {
-	return slices.ContainsFunc(c.Table.Columns, func(other *profile.Column) bool {
-		return other.Note.Private && other.Original() == c.Original()
-	})
-}
 
 // Filter knows what a model may see of one data set. It is safe for concurrent use.
 type Filter struct {
@@ -34,6 +22,7 @@ type Filter struct {
 
 // vocabulary is what may always be sent. It is an allow-list, so what nobody foresaw is masked.
 type vocabulary struct {
+	public map[*profile.Column]bool
 	names   map[string]bool // of tables and columns, in lower case; true if private
 	phrases string          // the public values, a phrase a line
 	words   map[string]bool // of those values, of the schema and its notes, and of plain English
@@ -44,8 +33,11 @@ func NewFilter(p *profile.Profile) *Filter {
 	return &Filter{profile: p, known: sync.OnceValue(func() *vocabulary { return newVocabulary(p) })}
 }
 
+// Public reports whether a model may see the values of c.
+func (f *Filter) Public(c *profile.Column) bool { return f.known().public[c] }
+
 func newVocabulary(p *profile.Profile) *vocabulary {
-	v := &vocabulary{names: map[string]bool{}, words: map[string]bool{}}
+	v := &vocabulary{public: map[*profile.Column]bool{}, names: map[string]bool{}, words: map[string]bool{}}
 	var phrases strings.Builder
 	prose := []string{plainWords, p.About}
 	name := func(name string, private bool) {
@@ -56,9 +48,9 @@ func newVocabulary(p *profile.Profile) *vocabulary {
 		name(t.Name, false)
 		prose = append(prose, t.Name, t.Noun, t.Note.Row)
 		for _, c := range t.Columns {
-			name(c.Name, private(c))
+			name(c.Name, private(p, c))
 			prose = append(append(prose, c.Name, c.Note.Label, c.Note.Means), c.Note.Words...)
-			if Public(c) {
+			if v.public[c] = public(p, c); v.public[c] {
 				for _, value := range c.Values {
 					phrases.WriteString(phrase(value.Text) + "\n")
 				}

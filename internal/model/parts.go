@@ -77,7 +77,7 @@ func (g *Gate) Values(label string, stored ...Stored) Part {
 	var kept []string
 	for _, s := range stored {
 		list := literals(s.Values, s.Most, s.Most*longestValue/2)
-		if !Public(s.Column) || list == "" {
+		if !g.Public(s.Column) || list == "" {
 			continue
 		}
 		line := g.columnName(s.Column) + ": " + list

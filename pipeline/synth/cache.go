@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"trialbot/bank"
+	"trialbot/internal/notes"
 	"trialbot/internal/state"
 )
 
@@ -18,65 +19,58 @@ import (
 // same answer with no call. It lives in the state, and so serves every process.
 type Cache struct {
 	DB    *state.DB
-	Data  any // whatever identifies the data set and its notes; it must encode as JSON
+	Data  string // the data set's fingerprint
+	Notes notes.Notes
 	Model string
 }
 
-// Slot is where the outcome of one question belongs.
-type Slot struct {
-	db           *state.DB
-	key, version string
-}
-
-// Slot returns the slot for a thread, as things stand.
-func (c Cache) Slot(ctx context.Context, thread []string) (Slot, error) {
+// Do returns the remembered outcome for a thread, or else that of write, which it remembers unless
+// it failed. When the state cannot be read or written, answers merely cost their calls again.
+func (c Cache) Do(ctx context.Context, thread []string, write func() (*Outcome, error)) (*Outcome, error) {
 	bankVersion, err := bank.New(c.DB).Version(ctx)
 	if err != nil {
-		return Slot{}, err
+		return write()
 	}
 	var release string // a new release may prompt and check differently
 	if build, ok := debug.ReadBuildInfo(); ok {
 		release = build.Main.Version
 	}
-	version, err := digest(c.Data, bankVersion, release)
-	if err != nil {
-		return Slot{}, err
-	}
+	version := digest(c.Data, c.Notes, bankVersion, release)
 	questions := make([]string, len(thread))
 	for i, q := range thread {
 		questions[i] = strings.Join(strings.Fields(q), " ")
 	}
-	key, err := digest(version, c.Model, questions)
-	return Slot{c.DB, key, version}, err
-}
+	key := digest(version, c.Model, questions)
 
-func digest(values ...any) (string, error) {
-	text, err := json.Marshal(values)
-	return fmt.Sprintf("%x", sha256.Sum256(text)), err
-}
-
-// Get returns the remembered outcome, or nil.
-func (s Slot) Get(ctx context.Context) *Outcome {
 	var text []byte
-	var o Outcome
-	if s.db.QueryRowContext(ctx, `SELECT outcome FROM model_answers WHERE key = ?`, s.key).Scan(&text) != nil || json.Unmarshal(text, &o) != nil {
-		return nil
+	var known Outcome
+	if c.DB.QueryRowContext(ctx, `SELECT outcome FROM model_answers WHERE key = ?`, key).Scan(&text) == nil && json.Unmarshal(text, &known) == nil {
+		known.Trace.Cached = true
+		return &known, nil
 	}
-	o.Trace.Cached = true
-	return &o
+	o, err := write()
+	if err == nil {
+		_ = c.put(ctx, key, version, o)
+	}
+	return o, err
 }
 
-// Put remembers o, and forgets what was made on other versions of the data, notes or bank.
-func (s Slot) Put(ctx context.Context, o *Outcome) error {
+// put also forgets what was made on other versions of the data, notes or bank.
+func (c Cache) put(ctx context.Context, key, version string, o *Outcome) error {
 	text, err := json.Marshal(o)
 	if err != nil {
 		return err
 	}
-	return s.db.InTx(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `DELETE FROM model_answers WHERE version < ?1 OR version > ?1`, s.version); err != nil {
+	return c.DB.InTx(ctx, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM model_answers WHERE version < ?1 OR version > ?1`, version); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO model_answers VALUES (?, ?, ?, ?)`, s.key, s.version, time.Now().UnixMilli(), string(text))
+		_, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO model_answers VALUES (?, ?, ?, ?)`, key, version, time.Now().UnixMilli(), string(text))
 		return err
 	})
+}
+
+// digest hashes values that hold no pointers. Maps are printed in the order of their keys.
+func digest(values ...any) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", values)))
 }

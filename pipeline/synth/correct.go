@@ -110,7 +110,7 @@ func (s *session) complaint(o *Outcome) []model.Part {
 		messages = append(messages, fmt.Sprintf("%s error: %s", f.Kind, f.Message))
 		for _, l := range literals {
 			known := slices.ContainsFunc(stored, func(s model.Stored) bool { return s.Column == l.Column })
-			if f.Kind == finding.Value && l.Column != nil && !known && model.Public(l.Column) && l.Node.Pos() < f.End && f.Start < l.Node.End() {
+			if f.Kind == finding.Value && l.Column != nil && !known && s.Filter.Public(l.Column) && l.Node.Pos() < f.End && f.Start < l.Node.End() {
 				stored = append(stored, model.Stored{Column: l.Column, Values: nearest(l.Column, l.Value), Most: nearestValues})
 			}
 		}
