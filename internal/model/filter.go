@@ -22,7 +22,7 @@ type Filter struct {
 
 // vocabulary is what may always be sent. It is an allow-list, so what nobody foresaw is masked.
 type vocabulary struct {
-	public map[*profile.Column]bool
+	public  map[*profile.Column]bool
 	names   map[string]bool // of tables and columns, in lower case; true if private
 	phrases string          // the public values, a phrase a line
 	words   map[string]bool // of those values, of the schema and its notes, and of plain English
@@ -82,6 +82,7 @@ type Gate struct {
 	thread []string
 	said   string   // the thread, and what the model itself wrote, a phrase a line
 	masked []string // the text behind each placeholder
+	wary   bool     // a Query named a private column, so prose about it may quote that column
 }
 
 // Gate starts an exchange about the questions of a thread, oldest first. There may be none.
@@ -147,7 +148,7 @@ func (g *Gate) maskProse(text, secret string, hide func(kind, text string) strin
 		if inner := []rune(found); strings.ContainsRune(`'"“‘`, inner[0]) {
 			value := strings.ReplaceAll(string(inner[1:len(inner)-1]), "''", "'")
 			_, isName := known.names[strings.ToLower(value)]
-			if isName || g.wasSaid(value) || (g.admits(value) && !strings.Contains(secret, phrase(value))) {
+			if isName || g.wasSaid(value) || (!g.wary && g.admits(value) && !strings.Contains(secret, phrase(value))) {
 				return found
 			}
 			return string(inner[0]) + maskPattern(value, hide) + string(inner[len(inner)-1])

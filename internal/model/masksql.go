@@ -21,8 +21,7 @@ var (
 func (g *Gate) maskSQL(sql string, hide func(kind, text string) string) string {
 	known, tokens := g.known(), lexer.Lex(sql)
 	admits := g.admits
-	// Beside a private column, even a value that is public elsewhere tells what that column holds.
-	if slices.ContainsFunc(tokens, func(t token.Token) bool { return known.names[strings.ToLower(unquote(t.Text(sql)))] }) {
+	if g.namesPrivate(sql) {
 		admits = g.wasSaid
 	}
 	var b strings.Builder
@@ -56,6 +55,12 @@ func (g *Gate) maskSQL(sql string, hide func(kind, text string) string) string {
 		b.WriteString(text)
 	}
 	return b.String()
+}
+
+// namesPrivate reports whether sql uses a private column. Beside one, even a value that is public
+// elsewhere tells what that column holds.
+func (g *Gate) namesPrivate(sql string) bool {
+	return slices.ContainsFunc(lexer.Lex(sql), func(t token.Token) bool { return g.known().names[strings.ToLower(unquote(t.Text(sql)))] })
 }
 
 // maskPattern hides a string, but keeps the wildcards at its ends.

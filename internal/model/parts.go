@@ -26,7 +26,10 @@ func (g *Gate) Question(label string) Part {
 }
 
 // Query is sql with placeholders, which Restore and RestoreSQL undo in the reply.
-func (g *Gate) Query(label, sql string) Part { return Part{label, g.maskSQL(sql, g.placeholder)} }
+func (g *Gate) Query(label, sql string) Part {
+	g.wary = g.wary || g.namesPrivate(sql)
+	return Part{label, g.maskSQL(sql, g.placeholder)}
+}
 
 // Prose is any other text, such as findings, a line each. Make the Query that it speaks of first:
 // what was masked there is then masked here, even if it is a plain word.
