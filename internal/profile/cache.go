@@ -13,7 +13,7 @@ import (
 )
 
 // cacheVersion must rise whenever the same file would be measured differently.
-const cacheVersion = 1
+const cacheVersion = 2
 
 // cache holds everything that takes a scan to find. Notes play no part in it, but for what they hide.
 type cache struct {

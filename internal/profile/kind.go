@@ -54,10 +54,11 @@ func (t *tally) listUnreadable(c *Column, readable func(string, shape) bool) {
 }
 
 func textKind(c *Column, header []string, filled int) Kind {
-	var items, wordCount, codes int
+	var items, wordCount, codes, uses int
+	different := map[string]bool{}
 	for _, v := range sample(c.Values) {
 		for _, item := range c.Items(v.Text) {
-			items++
+			items, uses, different[item] = items+1, uses+v.Rows, true
 			wordCount += 1 + strings.Count(item, " ")
 			if !strings.Contains(item, " ") && strings.ContainsAny(item, "0123456789") {
 				codes++
@@ -70,7 +71,7 @@ func textKind(c *Column, header []string, filled int) Kind {
 		return Identifier
 	case wordCount >= 8*items && (!repeats || c.Distinct > 50):
 		return Prose
-	case repeats || len(c.Separators) > 0:
+	case repeats || len(c.Separators) > 0 && len(different)*3 <= uses*2:
 		return Category
 	case coded && !anyOf(header, words().Name):
 		return Identifier

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -9,13 +10,14 @@ import (
 // also occur within names, so a mark counts only where the items around it recur on their own.
 func findSeparators(values []Value) []string {
 	values = sample(values)
-	if lists, listLike := listsBy(values, '|', "|"); lists > 0 && (listLike*4 >= lists || lists*20 >= len(values)) {
+	pairs := !slices.ContainsFunc(values, func(v Value) bool { return strings.Count(v.Text, "|") != 1 }) // codes: icd9|4019
+	if lists, listLike := listsBy(values, '|', "|"); lists > 0 && (listLike*4 >= lists || lists*20 >= len(values) && !pairs) {
 		return []string{"|"} // a program wrote these cells, and their commas are part of the items
 	}
 	const marks = ";+,/"
 	var found []string
 	for _, mark := range []byte(marks) {
-		if lists, listLike := listsBy(values, mark, marks); listLike > 0 && listLike*2 >= lists {
+		if lists, listLike := listsBy(values, mark, marks); listLike*50 > len(values) && listLike*2 >= lists {
 			found = append(found, string(mark))
 		}
 	}

@@ -1,9 +1,6 @@
 package profile
 
 import (
-	"net/url"
-	"strings"
-
 	"trialbot/internal/sqltext"
 )
 
@@ -73,25 +70,4 @@ func (c *Column) Literal(value string) string {
 		return value
 	}
 	return sqltext.String(value)
-}
-
-// URL returns the address of a cell, or "" if it has none. Where the link is known by the form of
-// the ids, each cell is judged by its own form, since a column may mix registries.
-func (c *Column) URL(cell string) string {
-	link, id := c.Link, Trim(cell)
-	if link == "" || id == "" {
-		return ""
-	}
-	if c.Note.Link == "" {
-		_, f := formOf(nameWords(c.Name), id)
-		if f == nil {
-			return ""
-		}
-		link = f.Link
-	}
-	escaped := strings.ReplaceAll(url.QueryEscape(id), "+", "%20")
-	if c.Note.Link == "" {
-		escaped = strings.ReplaceAll(escaped, "%2F", "/") // a DOI's slash
-	}
-	return strings.ReplaceAll(link, "{}", escaped)
 }

@@ -30,6 +30,7 @@ type knownUnit struct {
 // form is one shape of identifier.
 type form struct {
 	Pattern, Link string
+	Several       string   // the address of several ids, with spaces between them
 	Headers       []string // if any, the shape alone is too common to go by
 	matcher       func() *regexp.Regexp
 }

@@ -18,7 +18,10 @@ units:
     words: [paper, article, report]
     headers: [pubmed, pubmedid, pmid, doi]
     forms:
-      - {pattern: '\d{1,9}', headers: [pubmed, pubmedid, pmid], link: 'https://pubmed.ncbi.nlm.nih.gov/{}/'}
+      - pattern: '\d{1,9}'
+        headers: [pubmed, pubmedid, pmid]
+        link: 'https://pubmed.ncbi.nlm.nih.gov/{}/'
+        several: 'https://pubmed.ncbi.nlm.nih.gov/?term={}'
       - {pattern: '10\.\d{4,9}/\S+', link: 'https://doi.org/{}'}
 
 # The last word of a header that holds identifiers; `weak_id` only after a unit's word, or over codes.
