@@ -1,9 +1,51 @@
 package main
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"trialbot/bot/slack"
+)
 
 // SlackFlags are the settings of Slack.
-type SlackFlags struct{}
+type SlackFlags struct {
+	SlackBotToken      string `group:"Slack" secret:"" env:"SLACK_BOT_TOKEN,TRIALBOT_SLACK_BOT_TOKEN" placeholder:"TOKEN" help:"The app's bot token, xoxb-…."`
+	SlackAppToken      string `group:"Slack" secret:"" env:"SLACK_APP_TOKEN,TRIALBOT_SLACK_APP_TOKEN" placeholder:"TOKEN" help:"An app-level token, xapp-…, to use Socket Mode."`
+	SlackSigningSecret string `group:"Slack" secret:"" env:"SLACK_SIGNING_SECRET,TRIALBOT_SLACK_SIGNING_SECRET" placeholder:"SECRET" help:"The app's signing secret, to take Slack's requests over HTTP."`
+	SlackAPIURL        string `group:"Slack" name:"slack-api-url" placeholder:"URL" help:"Base of Slack's Web API (default: https://slack.com/api/)."`
+}
+
+// config returns the adapter's settings, and whether Slack is set up at all.
+func (f *SlackFlags) config() (slack.Config, bool) {
+	c := slack.Config{
+		BotToken:      strings.TrimSpace(f.SlackBotToken),
+		AppToken:      strings.TrimSpace(f.SlackAppToken),
+		SigningSecret: strings.TrimSpace(f.SlackSigningSecret),
+		APIURL:        f.SlackAPIURL,
+	}
+	return c, c.BotToken+c.AppToken+c.SigningSecret != ""
+}
 
 // connect checks the settings and connects Slack to the bot. It returns nil if Slack is not set up.
-func (f *SlackFlags) connect(ctx context.Context, h host) (*adapter, error) { return nil, nil }
+func (f *SlackFlags) connect(ctx context.Context, h host) (*adapter, error) {
+	c, wanted := f.config()
+	if !wanted {
+		return nil, nil
+	}
+	for _, id := range h.reviewChannels {
+		switch {
+		case slack.IsChannelID(id):
+			c.ReviewChannel = id
+		case !strings.Contains(id, ":"): // as every channel ID of Teams does
+			return nil, fmt.Errorf("--review-channel %s is not a channel ID; copy the ID (C…) from the foot of the channel's About tab", id)
+		}
+	}
+	c.Log = h.log
+	a, err := slack.Connect(ctx, h.bot, c)
+	if err != nil {
+		return nil, err
+	}
+	a.Mount(h.mux)
+	return &adapter{run: a.Run}, nil
+}

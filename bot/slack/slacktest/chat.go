@@ -23,8 +23,6 @@ type Message struct {
 	Unfurl      bool // Slack may fetch and preview links
 	Edits       int
 	Posted      time.Time
-
-	metadata json.RawMessage
 }
 
 // Messages returns everything posted so far, oldest first.
@@ -95,9 +93,6 @@ func compose(a args) (*Message, *failure) {
 		Markup: a["mrkdwn"] != "false" || a["parse"] != "none",
 		Unfurl: a["unfurl_links"] != "false" || a["unfurl_media"] != "false",
 	}
-	if a["metadata"] != "" {
-		m.metadata = json.RawMessage(a["metadata"])
-	}
 	if blocks := a["blocks"]; blocks != "" {
 		if err := json.Unmarshal([]byte(blocks), &m.Blocks); err != nil {
 			return nil, refuse("invalid_blocks_format", "%v", err)
@@ -118,7 +113,13 @@ func compose(a args) (*Message, *failure) {
 	return m, nil
 }
 
+// DirectChannel returns the ID of a user's conversation with the app.
+func DirectChannel(user string) string { return "D" + user[1:] }
+
 func (s *Server) postMessage(a args) (object, *failure) {
+	if _, ok := s.users[a["channel"]]; ok {
+		a["channel"] = DirectChannel(a["channel"])
+	}
 	m, failed := compose(a)
 	if failed = cmp.Or(failed, s.place(a["channel"], a["thread_ts"])); failed != nil {
 		return nil, failed
@@ -158,9 +159,6 @@ func (s *Server) updateMessage(a args) (object, *failure) {
 		return nil, refuse("cant_update_message", "it is ephemeral or someone else's")
 	}
 	m.Text, m.Blocks, m.Markup, m.Unfurl = next.Text, next.Blocks, next.Markup, next.Unfurl
-	if next.metadata != nil {
-		m.metadata = next.metadata
-	}
 	m.Edits++
 	s.echo(*m)
 	return object{"channel": m.Channel, "ts": m.TS}, nil
@@ -174,12 +172,8 @@ func (s *Server) history(a args) (object, *failure) {
 		if m.Channel != a["channel"] || m.OnlyFor != "" {
 			continue
 		}
-		if parent := m.TS == a["ts"]; parent || m.Thread == a["ts"] && m.TS > a["oldest"] {
-			wire := m.wire()
-			if m.metadata != nil && (a["include_all_metadata"] == "1" || a["include_all_metadata"] == "true") {
-				wire["metadata"] = m.metadata
-			}
-			found = append(found, wire)
+		if parent := m.TS == a["ts"]; parent || m.Thread == a["ts"] {
+			found = append(found, m.wire())
 		}
 	}
 	if a["ts"] == "" {

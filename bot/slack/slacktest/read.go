@@ -1,6 +1,7 @@
 package slacktest
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"regexp"
@@ -11,7 +12,7 @@ import (
 // Blocks is Block Kit as decoded JSON, with methods that read it as a person would.
 type Blocks []any
 
-// Button is a button on a message or in a modal.
+// Button is a button on a message, with the label that a screen reader gives it.
 type Button struct{ Label, BlockID, ActionID, Value string }
 
 // Input is a field of a modal.
@@ -40,9 +41,9 @@ func (b Blocks) Text() string {
 	var out strings.Builder
 	walk([]any(b), func(o object) {
 		switch o["type"] {
-		case "plain_text", "mrkdwn":
+		case "mrkdwn":
 			out.WriteString("\n" + unescape.Replace(str(o, "text")))
-		case "raw_text", "markdown":
+		case "plain_text", "raw_text", "markdown":
 			out.WriteString("\n" + str(o, "text"))
 		case "rich_text_section", "rich_text_preformatted", "rich_text_quote":
 			out.WriteString("\n")
@@ -84,7 +85,7 @@ func (b Blocks) Buttons() (buttons []Button) {
 	for _, block := range b {
 		walk(block, func(o object) {
 			if o["type"] == "button" {
-				buttons = append(buttons, Button{label(o, "text"), str(block, "block_id"), str(o, "action_id"), str(o, "value")})
+				buttons = append(buttons, Button{cmp.Or(str(o, "accessibility_label"), label(o, "text")), str(block, "block_id"), str(o, "action_id"), str(o, "value")})
 			}
 		})
 	}
@@ -188,7 +189,7 @@ func str(v any, field string) string {
 	return s
 }
 
-func label(o object, field string) string { return unescape.Replace(str(o[field], "text")) }
+func label(o object, field string) string { return str(o[field], "text") }
 
 func encode(v any) []byte {
 	data, err := json.Marshal(v)

@@ -193,7 +193,7 @@ func (s *Server) Await(what string, ready func() bool) {
 	}
 }
 
-// AddUsers adds or replaces people.
+// AddUsers adds or replaces people, each with a DirectChannel.
 func (s *Server) AddUsers(users ...User) {
 	s.change(func() {
 		for _, u := range users {
@@ -201,6 +201,7 @@ func (s *Server) AddUsers(users ...User) {
 				u.Team = Team
 			}
 			s.users[u.ID] = u
+			s.channels[DirectChannel(u.ID)] = Channel{ID: DirectChannel(u.ID), Shared: u.Team != Team}
 		}
 	})
 }
