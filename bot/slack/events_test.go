@@ -48,7 +48,7 @@ func TestEveryDeliveryOfAMentionIsTheSameMessage(t *testing.T) {
 			ID: m.TS, User: asker, Text: "n > 5", Addressed: true,
 			Place: bot.Place{Channel: channel, Thread: m.TS, Address: startsThread},
 		}
-		if diff := cmp.Diff([]bot.Message{want, want, want, want, want}, r.heard()); diff != "" {
+		if diff := cmp.Diff([]bot.Message{want, want, want, want, want}, r.script.heard()); diff != "" {
 			t.Error(diff)
 		}
 	})
@@ -59,7 +59,7 @@ func TestWhichMessagesAreHeard(t *testing.T) {
 		r := newRig(t, over, nil)
 		r.AddChannels(slacktest.Channel{ID: "CSHARED", Shared: true}, slacktest.Channel{ID: "CPRIVATE", Private: true})
 		thread := r.Say(slacktest.Post{User: asker, Channel: channel, Text: "chatter"}).TS
-		if heard := r.heard(); len(heard) > 0 {
+		if heard := r.script.heard(); len(heard) > 0 {
 			t.Errorf("chatter outside threads was passed on: %v", heard)
 		}
 		mention := slacktest.Mention + " q"
@@ -91,7 +91,7 @@ func TestWhichMessagesAreHeard(t *testing.T) {
 				c.post.Channel = channel
 			}
 			r.Say(c.post)
-			heard := r.heard()
+			heard := r.script.heard()
 			if (len(heard) > 0) != (c.heard != nil) {
 				t.Errorf("%s: heard %+v", c.name, heard)
 				continue
@@ -108,9 +108,9 @@ func TestWhichMessagesAreHeard(t *testing.T) {
 func TestWhatCannotBeStoredIsDeliveredAgain(t *testing.T) {
 	overBoth(t, func(t *testing.T, over transport) {
 		r := newRig(t, over, nil)
-		r.refuse <- errors.New("the disk is full")
+		r.script.refuse <- errors.New("the disk is full")
 		r.Say(slacktest.Post{User: asker, Channel: slacktest.DirectChannel(asker), Text: "q"})
-		if heard := r.heard(); len(heard) != 1 {
+		if heard := r.script.heard(); len(heard) != 1 {
 			t.Errorf("acknowledged with %d messages stored", len(heard))
 		}
 	})
@@ -123,7 +123,7 @@ func TestARefreshLeavesAConnectionOpen(t *testing.T) {
 	r.Fail("apps.connections.open", slacktest.Fault{Hold: release})
 	r.Disconnect("refresh_requested")
 	r.Say(slacktest.Post{User: asker, Channel: slacktest.DirectChannel(asker), Text: "q"})
-	next(t, r.received)
+	next(t, r.script.received)
 	close(release)
 	r.Await("the second connection", func() bool { return r.Sockets() == 2 })
 }
@@ -177,7 +177,7 @@ func TestOnlySignedRequestsAreTaken(t *testing.T) {
 	if got := status("/slack/interactions", "payload=x", "payload=x", slacktest.SigningSecret, 0); got != http.StatusBadRequest {
 		t.Errorf("malformed: %d", got)
 	}
-	if len(r.heard())+len(commands) > 0 {
+	if len(r.script.heard())+len(commands) > 0 {
 		t.Error("a refused request reached the bot")
 	}
 

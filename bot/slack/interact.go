@@ -72,7 +72,7 @@ func (a *Adapter) onClick(ctx context.Context, in *slackapi.InteractionCallback)
 		place.Address = in.ResponseURL
 	}
 	click := bot.Click{Place: place, User: in.User.ID, Action: in.ActionCallback.BlockActions[0].Value}
-	title, opens := bot.Opens(click.Action)
+	title, opens := a.opens(click.Action)
 	if !opens {
 		a.notify(ctx, place, click.User, a.conn.Click(ctx, click).Notice)
 		return

@@ -52,7 +52,7 @@ func TestTheManifestHasTheScopesThatTheCodeNeedsAndNoOthers(t *testing.T) {
 	ctx, a := t.Context(), r.adapter
 	for _, id := range []string{channel, "CPRIVATE", slacktest.DirectChannel(asker)} {
 		r.Say(slacktest.Post{User: asker, Channel: id, Text: slacktest.Mention})
-		at := r.heard()[0].Place
+		at := r.script.heard()[0].Place
 		_, sharedErr := a.Shared(ctx, at)
 		_, userErr := a.User(ctx, at, asker)
 		_, groupErr := a.InGroup(ctx, asker, "S1")
@@ -190,7 +190,7 @@ func TestFiles(t *testing.T) {
 func TestAWhisperToAThreadWithNoRepliesIsVisible(t *testing.T) {
 	r := newRig(t, signedHTTP, nil)
 	r.Say(slacktest.Post{User: asker, Channel: channel, Text: slacktest.Mention})
-	if err := r.adapter.Whisper(t.Context(), r.heard()[0].Place, asker, bot.Reply{Headline: "Sorry."}); err != nil {
+	if err := r.adapter.Whisper(t.Context(), r.script.heard()[0].Place, asker, bot.Reply{Headline: "Sorry."}); err != nil {
 		t.Fatal(err)
 	}
 	if m := r.Messages()[1]; m.OnlyFor != asker || m.Thread != "" {

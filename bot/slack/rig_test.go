@@ -110,7 +110,7 @@ func (s *script) heard() (messages []bot.Message) {
 // rig is an adapter between the double and a script.
 type rig struct {
 	*slacktest.Server
-	*script
+	script     *script
 	t          *testing.T
 	adapter    *Adapter
 	requestURL string
@@ -123,6 +123,7 @@ func newRig(t *testing.T, over transport, respond func(request any) bot.Response
 		t.Fatal(err)
 	}
 	r.adapter.conn = r.script
+	r.adapter.opens = func(action string) (string, bool) { return "Edit", action == "edit" }
 	r.requestURL, _ = serve(t, r.Server, r.adapter)
 	return r
 }

@@ -43,6 +43,7 @@ type Adapter struct {
 	api    *slackapi.Client
 	self   *slackapi.AuthTestResponse
 	conn   conversations
+	opens  func(action string) (title string, ok bool)
 
 	groups   memo[[]string] // members, by user group
 	attached memo[struct{}] // SQL that has gone to a thread as a file
@@ -76,6 +77,7 @@ func newAdapter(c Config) *Adapter {
 		config: c,
 		log:    cmp.Or(c.Log, zap.NewNop()).Named("slack"),
 		client: client,
+		opens:  bot.Opens,
 		api: slackapi.New(c.BotToken, slackapi.OptionAppLevelToken(c.AppToken),
 			slackapi.OptionAPIURL(c.APIURL), slackapi.OptionHTTPClient(client)),
 		groups:   memo[[]string]{life: 30 * time.Second},

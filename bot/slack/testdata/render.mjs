@@ -1,0 +1,16 @@
+// Turns the blocks on standard input into a page, with the renderer installed in the folder given.
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import process from "node:process";
+
+const require = createRequire(`${process.argv[2]}/`);
+const { createElement } = require("react");
+const { renderToStaticMarkup } = require("react-dom/server");
+const { Message } = require("slack-blocks-to-jsx");
+
+/** @type {unknown[]} */
+const blocks = JSON.parse(readFileSync(0, "utf8"));
+const style = readFileSync(require.resolve("slack-blocks-to-jsx/dist/style.css"), "utf8");
+const logo = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' style='background:teal'/>";
+const message = renderToStaticMarkup(createElement(Message, { blocks, logo, name: "trialbot", theme: "light" }));
+process.stdout.write(`<!doctype html><meta charset="utf-8"><style>body{font-family:Lato,sans-serif}${style}</style>${message}`);
