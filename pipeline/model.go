@@ -22,6 +22,7 @@ type ModelConfig struct {
 	Client     model.Client    // writes SQL
 	Translator model.Client    // turns SQL back into questions; nil means Client
 	Encoder    *encoder.Source // nil retrieves examples by their words
+	Timeout    time.Duration   // for a whole answer, where a slow model needs more than the usual
 }
 
 type modelPath struct {
@@ -163,7 +164,13 @@ func (p *Pipeline) Revise(ctx context.Context, q Question, sql, instruction stri
 // It is for comparison, and its answers are not for people.
 func (p *Pipeline) Baseline(ctx context.Context, q Question, shots int) *Answer {
 	write := func(job synth.Job) (*synth.Outcome, error) { return p.model.writer.Baseline(ctx, job, shots) }
-	return p.withModel(ctx, q, &ground.Result{}, write, func(o *synth.Outcome) *Answer { return p.Run(ctx, nil, o.SQL) })
+	return p.withModel(ctx, q, &ground.Result{}, write, func(o *synth.Outcome) *Answer {
+		result, err := p.Data.Query(ctx, o.SQL)
+		if err != nil {
+			return &Answer{Status: Failed, SQL: o.SQL, Message: err.Error()}
+		}
+		return &Answer{Status: Answered, SQL: o.SQL, Result: result}
+	})
 }
 
 // unanswerable gives our own reason. The model's could be advice, or an outcome from its memory.

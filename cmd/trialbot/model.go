@@ -21,7 +21,7 @@ type ModelFlags struct {
 	ModelKey     string        `group:"Models" help:"Key of that server, if it wants one." placeholder:"KEY" secret:""`
 	GeminiKey    string        `group:"Models" help:"Gemini key; used when there is no --model-url." placeholder:"KEY" secret:"" env:"GEMINI_API_KEY,TRIALBOT_GEMINI_KEY"`
 	GeminiURL    string        `group:"Models" help:"Address of a gateway to Gemini." placeholder:"URL" env:"TRIALBOT_GEMINI_URL,GOOGLE_GEMINI_BASE_URL"`
-	ModelTimeout time.Duration `group:"Models" help:"Time allowed to one call of a model." default:"45s"`
+	ModelTimeout time.Duration `group:"Models" help:"Time allowed to an answer that needs the model." default:"60s"`
 
 	TranslateModel string `group:"Models" help:"Model that turns variants back into questions (default: --model)." placeholder:"NAME"`
 	TranslateURL   string `group:"Models" help:"Its OpenAI-compatible server (default: the first model's server)." placeholder:"URL"`
@@ -31,6 +31,9 @@ type ModelFlags struct {
 }
 
 func (f *ModelFlags) config(ctx context.Context, con console) (c pipeline.ModelConfig, err error) {
+	if c.Timeout = f.ModelTimeout; c.Timeout < 0 {
+		return c, errors.New("--model-timeout must be more than zero, such as 60s")
+	}
 	first, err := f.first()
 	if err != nil {
 		return c, err

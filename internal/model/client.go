@@ -21,7 +21,7 @@ const (
 )
 
 // DefaultTimeout is the time allowed to one call, with its retries.
-const DefaultTimeout = 45 * time.Second
+const DefaultTimeout = time.Minute
 
 // Protocol is a wire protocol.
 type Protocol string
