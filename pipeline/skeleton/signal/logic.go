@@ -1,0 +1,213 @@
+package signal
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/sqlc-dev/meyer/ast"
+
+	"trialbot/internal/profile"
+	"trialbot/internal/sqltext"
+	"trialbot/internal/sqltree"
+	"trialbot/pipeline/skeleton/mention"
+	"trialbot/pipeline/skeleton/outline"
+)
+
+// pairs calls visit for each two tests that compare one column of one SELECT with a constant.
+func (r *review) pairs(visit func(a, b outline.Test)) {
+	tests := filter(r.Tests, func(t outline.Test) bool {
+		_, plain := t.Node.(*ast.BinaryExpr)
+		return plain && len(t.Values) == 1 && r.Column(t.Subject) != nil
+	})
+	for i, a := range tests {
+		for _, b := range tests[i+1:] {
+			if a.Scope == b.Scope && a.Ref.Source == b.Ref.Source && a.Ref.Column == b.Ref.Column {
+				visit(a, b)
+			}
+		}
+	}
+}
+
+// contradiction finds two conditions that no row can meet at once.
+func (r *review) contradiction() {
+	reported := false
+	r.pairs(func(a, b outline.Test) {
+		if reported || a.Optional || b.Optional || !exclusive(a, b) {
+			return
+		}
+		f := flaw("contradiction", b.Node, "No row can have both %s and %s.", r.Text(a.Node), r.Text(b.Node))
+		if r.q != nil && !r.Curated && !r.q.Has(mention.Or) {
+			f = f.With(r.intersect(a, b)...)
+		}
+		r.found, reported = append(r.found, f), true
+	})
+}
+
+func exclusive(a, b outline.Test) bool {
+	x, y := a.Values[0], b.Values[0]
+	m, errX := strconv.ParseFloat(x.Value, 64)
+	n, errY := strconv.ParseFloat(y.Value, 64)
+	if errX != nil || errY != nil {
+		return a.Op == ast.OpEq && b.Op == ast.OpEq && mention.Fold(x.Value) != mention.Fold(y.Value)
+	}
+	// Any number that meets both is one of the two, or lies beside or between them.
+	return !slices.ContainsFunc([]float64{m, n, (m + n) / 2, min(m, n) - 1, max(m, n) + 1}, func(v float64) bool {
+		return meets(cmp.Compare(v, m), a.Op) && meets(cmp.Compare(v, n), b.Op)
+	})
+}
+
+func meets(order int, op ast.Operator) bool {
+	return map[ast.Operator]bool{
+		ast.OpEq: order == 0, ast.OpNe: order != 0, ast.OpLt: order < 0, ast.OpLe: order <= 0, ast.OpGt: order > 0, ast.OpGe: order >= 0, ast.OpNone: true,
+	}[op]
+}
+
+// plainList reports whether s is the whole query, and lists rows without summing up or sorting them.
+func (r *review) plainList(s *sqltree.Scope) bool {
+	return s == r.Top && len(r.Root.Ops) == 0 && len(sqltree.Aggregates(s.Select)) == 0 &&
+		len(s.Select.GroupBy) == 0 && len(s.Select.OrderBy) == 0 && s.Select.Limit == nil
+}
+
+// intersect returns the edits that keep what the query gives with a, and also with b.
+func (r *review) intersect(a, b outline.Test) []sqltree.Edit {
+	dropA, okA := r.DropCondition(a.Node)
+	dropB, okB := r.DropCondition(b.Node)
+	if !okA || !okB {
+		return nil
+	}
+	return r.intersectEdits(a.Scope, dropB, dropA)
+}
+
+func (r *review) intersectEdits(s *sqltree.Scope, first, second sqltree.Edit) []sqltree.Edit {
+	if !r.plainList(s) {
+		return nil
+	}
+	again := sqltree.Apply(r.SQL[:s.Select.End()], second)[s.Select.Pos():]
+	return []sqltree.Edit{first, sqltree.Insert(s.Select.End(), " INTERSECT "+again)}
+}
+
+// bothOrEither finds "both … and" answered with either, and "or" answered with both.
+func (r *review) bothOrEither() {
+	if or := r.q.Find(mention.Or); len(or) > 0 {
+		if !r.q.Has(mention.Both) && len(r.Root.Ops) > 0 && r.Root.Ops[0].Op == "INTERSECT" && !slices.Contains(r.Skeleton(), "or") {
+			r.report(flaw("both-for-either", &r.Root.Ops[0], "The question says “%s”, but the query requires both.", r.q.Quote(or[0].Span)).
+				With(sqltree.Replace(&r.Root.Ops[0], "UNION")))
+		} else if !r.Curated && !slices.Contains(r.Skeleton(), "or") && !r.Negates() && r.alternatives(or[len(or)-1]) {
+			r.report(flaw("both-for-either", r.Top.Select, "The question says “or”, but the query allows only one possibility."))
+		}
+		return
+	}
+	if r.Curated || !r.q.Has(mention.Both) || r.Top.Select.Having != nil || len(r.Top.Select.GroupBy) > 0 || len(r.Root.Ops) > 0 {
+		return
+	}
+	const message = "The question asks for both, but the query accepts either."
+	r.pairs(func(a, b outline.Test) {
+		if a.Optional && b.Optional && a.Scope == r.Top {
+			r.report(flaw("either-for-both", b.Node, message).With(r.intersect(a, b)...))
+		}
+	})
+	for _, t := range r.Tests {
+		if t.Op == ast.OpEq && len(t.Values) == 2 && t.Scope.Select.Having == nil {
+			x, y := t.Values[0].Node, t.Values[1].Node
+			r.report(flaw("either-for-both", t.Node, message).
+				With(r.intersectEdits(t.Scope, sqltree.Edit{Start: x.End(), End: y.End()}, sqltree.Edit{Start: x.Pos(), End: y.Pos()})...))
+		}
+	}
+}
+
+// alternatives reports whether an "or" stands between two conditions, each with a value or number.
+func (r *review) alternatives(or mention.Phrase) bool {
+	states := func(from, to int) bool {
+		return slices.ContainsFunc(r.q.Words[from:to], func(w mention.Word) bool { return w.Number > 0 || w.Capital || w.Quoted })
+	}
+	return states(0, or.From) && states(or.To, len(r.q.Words)) && r.q.Words[or.To].Number == 0 && !r.inLiteral(or.From)
+}
+
+// selfExclusion finds "x NOT IN (SELECT x FROM the same table)", which leaves nothing.
+func (r *review) selfExclusion() {
+	for _, t := range r.Tests {
+		if t.Op != ast.OpNe || t.Sub == nil || t.Ref == nil {
+			continue
+		}
+		if inner := r.First(t.Sub); inner != nil && len(t.Sub.Ops) == 0 && len(inner.Sources) == 1 && inner.Outputs != nil && inner.Outputs[0].Column == t.Ref.Column &&
+			inner.Select.Where == nil && inner.Select.GroupBy == nil && inner.Select.Limit == nil {
+			r.report(flaw("contradiction", t.Node, "Every %s is in its own column, so this condition leaves nothing.", fullLabel(t.Ref.Column)))
+		}
+	}
+}
+
+// missingNegation finds a "not" that the query has nothing for.
+func (r *review) missingNegation() {
+	nots := filter(r.q.Find(mention.Not), func(p mention.Phrase) bool { return !r.inLiteral(p.From) })
+	// A limit, a flag, a zero or a subtraction can say "not" too.
+	if len(nots) == 0 || r.Negates() || slices.ContainsFunc(r.Tests, func(t outline.Test) bool {
+		return t.Op != ast.OpEq && !t.Null || t.Ref != nil && len(t.Values) > 0 && (t.Ref.Column.Distinct <= 3 && r.named(t.Ref.Column) || t.Values[0].Value == "0" || t.Values[0].Value == "" || mention.Is(mention.Fold(t.Values[0].Value), mention.Nothing))
+	}) || slices.ContainsFunc(sqltree.Find[*ast.BinaryExpr](r.Top.Select), func(e *ast.BinaryExpr) bool { return e.Op == ast.OpSub }) {
+		return
+	}
+	r.report(flaw("missing-negation", r.Top.Select, "The question says “%s”, but the query excludes nothing.", r.q.Quote(nots[0].Span)))
+}
+
+// rowNegation finds "has no X" answered with "has something other than X": the test is applied to
+// each of a thing's many rows, and one other row is enough to pass it.
+func (r *review) rowNegation() {
+	not := only(r.q.Find(mention.Not))
+	if not.Len() == 0 || len(r.Root.Ops) > 0 {
+		return
+	}
+	for _, t := range r.Tests {
+		if t.Scope != r.Top || t.Op != ast.OpNe || t.Null || t.Ref == nil || t.Ref.Source == nil || t.Ref.Source.Table == nil || len(t.Values) == 0 && t.Sub == nil {
+			continue
+		}
+		owner, key := r.ownerOf(t)
+		if owner == nil || r.describesRow(not, t) {
+			continue
+		}
+		f := flaw("row-negation", t.Node, "The question asks for those with no such row, but %s keeps any that also have another row in %s.", r.Text(t.Node), t.Ref.Source.Table.Name)
+		if edits := r.lift(owner, key, "NOT IN"); edits != nil && sqltree.Unparen(r.Top.Select.Where) == t.Node {
+			f = f.With(edits[0], sqltree.Insert(t.Node.Pos(), "NOT ("), sqltree.Insert(t.Node.End(), "))"))
+		}
+		r.report(f)
+	}
+}
+
+// ownerOf returns the thing shown, and its key, if it has many of the rows that t tests.
+func (r *review) ownerOf(t outline.Test) (*sqltree.Source, *profile.Column) {
+	shown := r.RefsIn(r.Top.Select.Columns[0].Expr)
+	if len(shown) == 0 || shown[0].Source == nil || shown[0].Source.Table == nil {
+		return nil, nil
+	}
+	owner, c := shown[0].Source, shown[0].Column
+	switch {
+	case owner != t.Ref.Source && r.multiplier(owner) != nil && !r.Keys.related(t.Ref.Column, cmp.Or(r.Keys.rowKey(owner.Table), c)) && t.Ref.Source != nil:
+		return owner, r.Keys.rowKey(owner.Table)
+	case owner == t.Ref.Source && len(r.Top.Sources) == 1 && len(r.Top.Outputs) == 1 && r.Keys.joined(c) && !c.Unique && c != t.Ref.Column:
+		return owner, c
+	}
+	return nil, nil
+}
+
+// describesRow reports whether the "not" is about the tested row itself, as in "courses that are not X".
+func (r *review) describesRow(not mention.Phrase, t outline.Test) bool {
+	return not.From > 0 && mention.Is(r.q.Words[not.From-1].Text, mention.Being) && slices.ContainsFunc(t.Values, func(v sqltree.Literal) bool {
+		words := mention.Split(v.Value)
+		return len(words) > 0 && slices.ContainsFunc(r.q.Where(words[0]), func(i int) bool { return i >= not.To && i <= not.To+1 })
+	})
+}
+
+// narrowExclusion finds "all but those with X" taken from a table of links, which lacks the things
+// that have no link at all.
+func (r *review) narrowExclusion() {
+	source := only(r.Top.Sources)
+	if len(r.Root.Ops) != 1 || r.Root.Ops[0].Op != "EXCEPT" || source == nil || source.Table == nil || r.Top.Select.Where != nil || len(r.Top.Outputs) != 1 {
+		return
+	}
+	for _, j := range r.Keys.joins {
+		if j.From == r.Top.Outputs[0].Column && j.From.Distinct*2 <= j.To.Distinct && r.q.Echoes(r.q.TableWords(j.To.Table)) == 1 {
+			r.report(flaw("narrow-exclusion", source.Node, "The query starts from %s, so it misses every row of %s that has none there.", source.Table.Name, j.To.Table.Name).
+				With(sqltree.Replace(r.Top.Select, "SELECT "+sqltext.Ident(j.To.Name)+" FROM "+sqltext.Ident(j.To.Table.Name))))
+			return
+		}
+	}
+}

@@ -1,0 +1,149 @@
+// Package signal holds the rules that compare a query's structure with the schema and with the
+// wording of its question. Each rule is one method of review, listed in Find.
+package signal
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/sqlc-dev/meyer/ast"
+
+	"trialbot/internal/dataset"
+	"trialbot/internal/profile"
+	"trialbot/internal/sqltree"
+	"trialbot/pipeline/check/finding"
+	"trialbot/pipeline/skeleton/mention"
+	"trialbot/pipeline/skeleton/outline"
+)
+
+// A suspicion is tried out on the data only where that is quick.
+const (
+	trialRows = 20_000
+	trialTime = time.Second
+)
+
+// Case is a query to be judged.
+type Case struct {
+	*outline.Outline
+	DB   *dataset.DB
+	Keys *Keys
+	// Question is nil when its meaning is already known exactly, and only structure is judged.
+	Question *mention.Question
+	// Grounded lists the columns that the question is known to refer to, perhaps in other words.
+	Grounded []*profile.Column
+	// Curated marks a table of entities whose answers show more columns than were asked for, and
+	// whose values people call by other names. Its columns and values are not matched by spelling.
+	Curated bool
+}
+
+type review struct {
+	Case
+	ctx   context.Context
+	q     *mention.Question
+	found []finding.Finding
+
+	literalWords func() []mention.Word // of all the query's constants
+	nameWords    func() map[int]bool   // the question's words that resemble a name in the query
+}
+
+// Find applies every rule to c.
+func Find(ctx context.Context, c Case) []finding.Finding {
+	r := &review{Case: c, ctx: ctx, q: c.Question}
+	r.literalWords, r.nameWords = sync.OnceValue(r.findLiteralWords), sync.OnceValue(r.findNameWords)
+	rules := []func(){
+		r.unrelatedColumns, r.missingJoin, r.outerColumn, r.fanOut, r.ungrouped, r.groupsOfOne, r.combinedCounts,
+		r.contradiction, r.selfExclusion, r.severalForOne, r.dateModifiers, r.dateArithmetic,
+	}
+	if r.q != nil {
+		rules = append(rules, r.direction, r.sortOrder, r.comparisons, r.missingAggregate, r.rowsForGroups, r.bothOrEither)
+	}
+	if r.q != nil && !c.Curated {
+		rules = append(rules,
+			r.missingExtreme, r.unaskedExtreme, r.unaskedAggregate, r.missingNegation, r.rowNegation, r.narrowExclusion, r.countedThing,
+			r.missingNumber, r.unaskedNumber, r.missingValue, r.unaskedValue, r.sameTime,
+			r.missingColumn, r.extraColumn, r.missingTable, r.unneededTable)
+	}
+	for _, rule := range rules {
+		rule()
+	}
+	return r.found
+}
+
+// flaw returns an error in the query's structure.
+func flaw(rule string, at ast.Node, format string, args ...any) finding.Finding {
+	return finding.New(finding.Skeleton, finding.Error, rule, at, format, args...)
+}
+
+// gap returns an error in what the query covers of the question.
+func gap(rule string, at ast.Node, format string, args ...any) finding.Finding {
+	return finding.New(finding.Coverage, finding.Error, rule, at, format, args...)
+}
+
+// report records f, unless its repair is seen to leave the answer as it is.
+func (r *review) report(f finding.Finding) {
+	if len(f.Fix) == 0 || r.changes(f.Fix) {
+		r.found = append(r.found, f)
+	}
+}
+
+// changes reports whether edits may change the result. Repeats and the order of rows count only
+// for a sorted result.
+func (r *review) changes(edits []sqltree.Edit) bool {
+	before, after := r.try(r.SQL), r.try(sqltree.Apply(r.SQL, edits...))
+	if before == nil || after == nil {
+		return true
+	}
+	if len(r.Top.Select.OrderBy) > 0 || len(edits) == 1 && edits[0].Start >= r.Top.Select.End() {
+		return fmt.Sprint(before.Rows) != fmt.Sprint(after.Rows)
+	}
+	return !maps.Equal(rowSet(before), rowSet(after))
+}
+
+func rowSet(result *dataset.Result) map[string]bool {
+	set := map[string]bool{}
+	for _, row := range result.Rows {
+		set[fmt.Sprintf("%#v", row)] = true
+	}
+	return set
+}
+
+// try runs sql, which reads no more than the query does. It returns nil if the tables are large
+// or it fails: the rule then goes by the structure alone.
+func (r *review) try(sql string) *dataset.Result {
+	if slices.ContainsFunc(r.tables(), func(t *profile.Table) bool { return t.Rows > trialRows }) {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(r.ctx, trialTime)
+	defer cancel()
+	result, err := r.DB.Query(ctx, sql)
+	if err != nil {
+		return nil
+	}
+	return result
+}
+
+// tables returns every table that the query reads.
+func (r *review) tables() (tables []*profile.Table) {
+	for _, s := range r.Scopes {
+		for _, source := range s.Sources {
+			if source.Table != nil {
+				tables = append(tables, source.Table)
+			}
+		}
+	}
+	return tables
+}
+
+// columns returns every column that the query names.
+func (r *review) columns() (columns []*profile.Column) {
+	for _, ref := range r.Refs {
+		if ref.Column != nil && !slices.Contains(columns, ref.Column) {
+			columns = append(columns, ref.Column)
+		}
+	}
+	return columns
+}

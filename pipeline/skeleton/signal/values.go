@@ -1,0 +1,207 @@
+package signal
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sqlc-dev/meyer/ast"
+
+	"trialbot/internal/profile"
+	"trialbot/internal/sqltext"
+	"trialbot/internal/sqltree"
+	"trialbot/pipeline/skeleton/mention"
+	"trialbot/pipeline/skeleton/outline"
+)
+
+// placesOf returns the words of the question that are the literal's number.
+func (r *review) placesOf(l sqltree.Literal) (places []int) {
+	n, err := strconv.ParseFloat(l.Value, 64)
+	for i, w := range r.q.Words {
+		if err == nil && w.Number == math.Abs(n) && (w.Digits || n != 0) {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+// inLiteral reports whether word i of the question is a word of one of the query's strings.
+func (r *review) inLiteral(i int) bool {
+	return slices.ContainsFunc(r.literalWords(), func(w mention.Word) bool { return w.Stem == r.q.Words[i].Stem })
+}
+
+// inUsedName reports whether word i resembles a word in the name of a column or table of the query.
+func (r *review) inUsedName(i int) bool { return r.nameWords()[i] }
+
+// missingNumber finds a number of the question that is nowhere in the query.
+func (r *review) missingNumber() {
+	for i, w := range r.q.Words {
+		// One may become an article or a LIMIT, and zero an absence.
+		if !w.Digits || w.Number <= 1 || r.inUsedName(i) || slices.ContainsFunc(r.literalWords(), func(l mention.Word) bool {
+			return l.Digits && (scaled(w.Number, l.Number) || math.Abs(l.Number-w.Number) == 1 && w.Number < 100 || strings.Contains(l.Text, w.Text) && len(l.Text) > 3)
+		}) || i+1 < len(r.q.Words) && mention.Is(r.q.Words[i+1].Text, mention.Unit) {
+			continue
+		}
+		r.report(gap("missing-number", r.Top.Select, "The question mentions %s, but the query does not use it.", w.Text))
+		return
+	}
+}
+
+// scaled reports whether two numbers differ by no more than a power of ten, as 5 million or 5% may.
+func scaled(a, b float64) bool {
+	power := math.Log10(a / b)
+	return a == b || math.Abs(power) > 1.5 && math.Abs(power-math.Round(power)) < 1e-9
+}
+
+// unaskedNumber finds a column tested against a number that the question does not give.
+func (r *review) unaskedNumber() {
+	for _, t := range r.Tests {
+		c := r.Column(t.Subject)
+		if c == nil || len(t.Values) != 1 || !t.Values[0].Number || slices.Contains(r.Grounded, c) && !r.Keys.identifies(c) {
+			continue
+		}
+		n, _ := strconv.ParseFloat(t.Values[0].Value, 64) // what is not decimal counts as 0
+		if n <= 1 && !r.Keys.identifies(c) && (r.named(c) || t.Op != ast.OpEq) || slices.ContainsFunc(r.q.Words, func(w mention.Word) bool {
+			return w.Digits && n == 0 || w.Number > 0 && (scaled(w.Number, math.Abs(n)) || t.Op != ast.OpEq && math.Abs(w.Number-n) <= 1)
+		}) || r.q.Called(c, mention.TimeName) || r.q.Has(mention.Vague) {
+			continue
+		}
+		r.report(gap("unasked-number", t.Node, "The query requires %s, but the question gives no such number.", r.Text(t.Node)))
+	}
+}
+
+// missingValue finds a stored value or quoted text of the question that the query does not use.
+func (r *review) missingValue() {
+	used := func(s mention.Span) bool {
+		text := mention.Fold(r.q.Quote(s))
+		for i := s.From; i < s.To; i++ {
+			if r.inUsedName(i) || slices.ContainsFunc(r.literalWords(), func(w mention.Word) bool { return slices.Contains(r.q.Where(w), i) }) {
+				return true
+			}
+		}
+		return slices.ContainsFunc(r.Literals(), func(l sqltree.Literal) bool {
+			folded := mention.Fold(l.Value)
+			return folded != "" && !l.Number && (strings.Contains(folded, text) || len(folded) > 2 && strings.Contains(text, folded))
+		})
+	}
+	for _, v := range r.q.Values {
+		if used(v.Span) || !r.plainly(v) || r.encoded(v) {
+			continue
+		}
+		r.report(gap("missing-value", r.Top.Select, "The question mentions “%s”, a value of %s, but the query does not use it.", r.q.Quote(v.Span), fullLabel(v.In[0].Column)).
+			With(r.require(v)...))
+		return
+	}
+	for _, s := range r.q.Quotes {
+		if !used(s) {
+			r.report(gap("missing-value", r.Top.Select, "The question quotes “%s”, but the query does not use it.", r.q.Quote(s)))
+			return
+		}
+	}
+}
+
+// plainly reports whether the words of v can hardly be meant as anything but that value.
+func (r *review) plainly(v mention.Value) bool {
+	first := r.q.Words[v.From]
+	if slices.ContainsFunc(v.In, func(s mention.Stored) bool { return slices.Contains(r.groupColumns(r.Top), s.Column) }) {
+		return false // every value has its row
+	}
+	return first.Quoted || first.Capital && len(first.Text) > 2 || v.Len() > 2 ||
+		len(first.Text) > 2 && !strings.HasSuffix(first.Text, "ed") && slices.ContainsFunc(v.In, func(s mention.Stored) bool {
+			return s.Column.Kind == profile.Category && slices.Contains(r.tables(), s.Column.Table) && (!first.Plural() || s.Column.Distinct < 20)
+		})
+}
+
+// encoded reports whether the query names v by another cell of its row, such as its code.
+func (r *review) encoded(v mention.Value) bool {
+	for _, l := range r.Literals() {
+		for _, stored := range v.In {
+			if l.Column == nil || l.Number || !stored.Column.Unique || l.Column == stored.Column {
+				continue
+			}
+			if l.Column.Table == stored.Column.Table && l.Column.Unique || r.Keys.kin(stored.Column.Table, l.Column) != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// require returns the edits that add v as a condition, if that can only be meant in one way.
+func (r *review) require(v mention.Value) []sqltree.Edit {
+	source := only(r.Top.Sources)
+	if source == nil || len(r.Root.Ops) > 0 || r.q.Has(mention.Not, mention.OtherThan, mention.Or, mention.Both) || len(r.Extremes) > 1 ||
+		slices.ContainsFunc(r.Tests, func(t outline.Test) bool { return t.Sub != nil && t.Op == ast.OpEq }) {
+		return nil
+	}
+	stored := only(filter(v.In, func(s mention.Stored) bool { return s.Column.Table == source.Table }))
+	if stored.Column == nil || slices.ContainsFunc(r.Tests, func(t outline.Test) bool {
+		return t.Scope == r.Top && len(t.Values) > 0 && !t.Values[0].Number
+	}) {
+		return nil
+	}
+	return r.Top.AddCondition(qualified(source, stored.Column) + " = " + sqltext.String(stored.Text))
+}
+
+// unaskedValue finds a condition on a value of which the question has no trace.
+func (r *review) unaskedValue() {
+	for _, t := range r.Tests {
+		c := r.Column(t.Subject)
+		if c == nil || t.Op != ast.OpEq && t.Op != ast.OpNe || c.Kind == profile.Date || c.Kind == profile.Number {
+			continue
+		}
+		for _, v := range t.Values {
+			if !v.Number && !r.hinted(v.Value, c) {
+				r.report(gap("unasked-value", t.Node, "The query requires %s, which the question does not mention.", r.Text(t.Node)))
+				return
+			}
+		}
+	}
+}
+
+// hinted reports whether anything in the question may stand for a value of c.
+func (r *review) hinted(value string, c *profile.Column) bool {
+	words, folded := mention.Split(value), mention.Fold(value)
+	if folded == "" || folded == "null" || r.q.Echoes(words) > 0 || strings.Contains(mention.Fold(r.q.Text), folded) && len(folded) > 2 ||
+		(c.Distinct <= 3 || mention.Is(folded, mention.Yes, mention.Nothing)) && r.named(c) || r.Profile.Table(value) != nil || slices.Contains(r.Grounded, c) && c.Distinct <= 3 {
+		return true
+	}
+	// A word that the query does not otherwise account for may be its long form, code or synonym.
+	for i, w := range r.q.Words {
+		if r.spare(i) && (mention.Is(folded, mention.Yes, mention.Nothing) || w.Text[0] == folded[0] || w.Capital || w.Quoted || c.Distinct <= 3 && len(folded) == 1) {
+			return true
+		}
+	}
+	return false
+}
+
+// spare reports whether word i carries meaning, and nothing in the query is spelt like it.
+func (r *review) spare(i int) bool {
+	w := r.q.Words[i]
+	return !w.Digits && (!w.Common() || w.Capital) && !r.inUsedName(i) && !r.inLiteral(i)
+}
+
+func (r *review) findLiteralWords() (words []mention.Word) {
+	for _, l := range r.Literals() {
+		words = append(words, mention.Split(l.Value)...)
+	}
+	return words
+}
+
+func (r *review) findNameWords() map[int]bool {
+	var words []mention.Word
+	for _, c := range r.columns() {
+		words = append(words, r.q.ColumnWords(c)...)
+	}
+	for _, t := range r.tables() {
+		words = append(words, r.q.TableWords(t)...)
+	}
+	places := map[int]bool{}
+	for _, w := range words {
+		for _, i := range r.q.Where(w) {
+			places[i] = true
+		}
+	}
+	return places
+}
