@@ -12,6 +12,7 @@ import (
 	"trialbot/internal/sqltree"
 	"trialbot/pipeline/check"
 	"trialbot/pipeline/check/finding"
+	"trialbot/pipeline/explain"
 )
 
 // account finds what became of the phrases that grounding could not place, which no other check can
@@ -34,7 +35,7 @@ func (s *session) account(q *sqltree.Query, d draft) (guesses []string, dropped 
 		used := slices.IndexFunc(q.Refs, func(r *sqltree.Ref) bool { return among(r.Column, columns) && s.unasked(r.Column) })
 		switch at := slices.IndexFunc(extra, tests); {
 		case at >= 0:
-			guesses = append(guesses, fmt.Sprintf("I read %s as %s; not verified.", name, inWords(extra[at])))
+			guesses = append(guesses, fmt.Sprintf("I read %s as %s; not verified.", name, explain.Condition(extra[at])))
 			spare = slices.DeleteFunc(spare, tests)
 		case used >= 0:
 			guesses = append(guesses, fmt.Sprintf("I read %s as being about %s; not verified.", name, q.Refs[used].Column.Label()))
@@ -50,7 +51,7 @@ func (s *session) account(q *sqltree.Query, d draft) (guesses []string, dropped 
 	switch {
 	case len(silent) == 0:
 	case len(spare) >= len(silent):
-		guesses = append(guesses, fmt.Sprintf("I read %s as %s; not verified.", Quoted(silent), inWords(reading.All(spare...))))
+		guesses = append(guesses, fmt.Sprintf("I read %s as %s; not verified.", Quoted(silent), explain.Condition(reading.All(spare...))))
 	case len(q.Scopes) > 1 || len(q.Scopes[0].Sources) > 1 || s.reshaped(parsed):
 		guesses = append(guesses, fmt.Sprintf("The model interpreted %s; not verified, so please check the query.", Quoted(silent)))
 	default:
@@ -73,8 +74,6 @@ func (s *session) unexplained(parsed *reading.Parsed) []*reading.Condition {
 		return slices.ContainsFunc(s.Asked.Where.Conjuncts(), func(asked *reading.Condition) bool { return reading.Implies(c, asked) })
 	})
 }
-
-func inWords(c *reading.Condition) string { return c.Phrase }
 
 // claim returns what the model says that it did with phrase.
 func (s *session) claim(d draft, phrase ground.Phrase) (columns []*profile.Column, filler bool) {
@@ -126,5 +125,5 @@ func Quoted(phrases []ground.Phrase) string {
 	for i, p := range phrases {
 		quoted[i] = "“" + p.Text + "”"
 	}
-	return strings.Join(quoted, " and ")
+	return explain.Join(quoted, "and")
 }

@@ -76,30 +76,31 @@ func listed(q *sqltree.Query, s *sqltree.Scope, asked *ground.Result) (*sqltree.
 	if len(s.Select.GroupBy) > 0 || asked.Values {
 		return nil, nil
 	}
-	var table *profile.Table
-	names := false // a column all but names the entity
 	for _, column := range s.Select.Columns {
 		if len(sqltree.Aggregates(column)) > 0 {
 			return nil, nil
 		}
 	}
+	var shown sqltree.Output
+	names := false // a column all but names the entity
 	for _, o := range s.Outputs {
-		c := o.Column
-		if refs := q.RefsIn(o.Expr); c == nil && len(refs) > 0 {
-			c = refs[0].Column
+		if refs := q.RefsIn(o.Expr); o.Column == nil && len(refs) > 0 {
+			o = refs[0].Output
 		}
-		if c != nil && (table == nil || c.Table == asked.Table) {
-			table, names = c.Table, names || c == c.Table.Key || (c.PerEntity && c.Kind != profile.Category && slices.Contains(c.Table.Show, c))
+		if c := o.Column; c != nil && (shown.Column == nil || c.Table == asked.Table) {
+			shown, names = o, names || (c.Kind != profile.Category && slices.Contains(c.Table.Show, c))
 		}
 	}
 	// SELECT DISTINCT may ask for values, not for the trials that have them.
-	if table == nil || (s.Select.Distinct == ast.DistinctDistinct && !names && !asked.Complete()) {
+	if shown.Column == nil || (s.Select.Distinct == ast.DistinctDistinct && !names && !asked.Complete()) {
 		return nil, nil
 	}
-	for _, source := range s.Sources {
-		if source.Table == table || (source.Table == nil && slices.ContainsFunc(source.Outputs, passesOn(table.Key))) {
-			return source, table
-		}
+	grouped := slices.ContainsFunc(q.Scopes, func(s *sqltree.Scope) bool { return len(s.Select.GroupBy) > 0 })
+	switch {
+	case slices.Contains(s.Sources, shown.Origin):
+		return shown.Origin, shown.Column.Table
+	case len(s.Sources) == 1 && !grouped: // a subquery that passes rows on
+		return s.Sources[0], shown.Column.Table
 	}
 	return nil, nil
 }
