@@ -1,6 +1,6 @@
 """Rewrite reference.jsonl with the Python library's tokens and vectors for the texts in it.
 
-    python reference.py MODEL_FOLDER
+Usage: python reference.py sentence-transformers/all-MiniLM-L6-v2
 """
 
 import base64
