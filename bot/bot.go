@@ -1,16 +1,24 @@
 // Package bot is what a conversation does on any platform: ask, follow up, review and administer.
 // An adapter implements Platform, calls Bot.Connect, and hands what it hears to the Conn.
+//
+// The state is the only queue. A question is stored, and is then due until the platform shows its
+// latest revision; a verdict raises the revision. Each thread with something due has one goroutine.
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
 
+	"trialbot/bank"
 	"trialbot/internal/state"
 	"trialbot/pipeline"
+	"trialbot/workers"
 )
 
 // Config says what a Bot answers from, and for whom.
@@ -18,53 +26,165 @@ type Config struct {
 	State *state.DB
 	// Open reads the data set and its notes afresh: at the start, and for each reindex.
 	Open func(context.Context) (*pipeline.Pipeline, error)
-	Log  *zap.Logger // nil for none
+	// Watch lists the files that Open reads. When one changes, the bot reindexes by itself.
+	Watch    []string
+	RedisURL string      // "" does the augmentation jobs in this process
+	Log      *zap.Logger // nil for none
 
 	Experts, Admins []string // user or group IDs
 	Channels        []string // if any, the only channels served; personal chats always are
 	AllowGuests     bool
 	AllowShared     bool
+	PerMinute       int           // questions from one person; 0 means 30
 	Retention       time.Duration // of questions; 0 keeps them for ever
+
+	Pace Pace
 }
 
+// Pace holds the bot's waiting times, which tests shorten. A zero field means the default.
+type Pace struct {
+	Progress time.Duration // before a slow answer shows progress
+	Retry    time.Duration // before the first retry; it doubles from there
+	Sweep    time.Duration // between looks at the data file and for forgotten work
+}
+
+// shutdownGrace is how long answers under way may take once Run has been told to stop.
+const shutdownGrace = 20 * time.Second
+
 // Bot holds the conversations of all platforms.
-type Bot struct{}
+type Bot struct {
+	config  Config
+	state   *state.DB
+	log     *zap.Logger
+	metrics *metrics
+	workers *workers.Manager
+	indexes indexes
+	turns   turns
+	conns   map[string]*Conn
+	started time.Time
+
+	bank        *bank.Store
+	bankVersion atomic.Int64 // up to which withdrawn approvals are marked on their answers
+
+	// stopping ends when Run is told to stop, and life when the work under way must be dropped.
+	stopping, life context.Context
+	stop, end      context.CancelFunc
+	background     sync.WaitGroup
+
+	mu      sync.Mutex
+	running bool
+	lanes   map[state.Thread]bool // the threads being worked on; true if more has come in
+}
 
 // New opens the data set.
-func New(ctx context.Context, c Config) (*Bot, error) { return nil, errors.ErrUnsupported }
+func New(ctx context.Context, c Config) (*Bot, error) {
+	c.PerMinute = cmp.Or(c.PerMinute, 30)
+	c.Pace = Pace{
+		Progress: cmp.Or(c.Pace.Progress, time.Second),
+		Retry:    cmp.Or(c.Pace.Retry, 250*time.Millisecond),
+		Sweep:    cmp.Or(c.Pace.Sweep, 2*time.Second),
+	}
+	b := &Bot{
+		config: c, state: c.State, bank: bank.New(c.State), log: cmp.Or(c.Log, zap.NewNop()), started: time.Now(),
+		conns: map[string]*Conn{}, lanes: map[state.Thread]bool{},
+	}
+	var err error
+	b.workers, err = workers.New(workers.Config{State: c.State, Pipeline: b.Pipeline, RedisURL: c.RedisURL, Log: b.log})
+	if err != nil {
+		return nil, err
+	}
+	if b.indexes.current, _, err = b.openIndex(ctx, nil); err != nil {
+		return nil, err
+	}
+	b.metrics = newMetrics(b)
+	b.life, b.end = context.WithCancel(context.WithoutCancel(ctx))
+	b.stopping, b.stop = context.WithCancel(b.life)
+	return b, nil
+}
 
 // Connect adds a platform, before Run. name is stored with its questions: "slack", "teams", "web".
 // reviewChannel, if not empty, is where "Ask an expert" posts, with the Address of the question's place.
-func (b *Bot) Connect(name string, p Platform, reviewChannel string) *Conn { return &Conn{} }
+func (b *Bot) Connect(name string, p Platform, reviewChannel string) *Conn {
+	c := &Conn{bot: b, name: name, platform: p, reviewChannel: reviewChannel}
+	b.conns[name] = c
+	return c
+}
 
 // Run answers stored and new questions until ctx ends, and then finishes those under way.
-func (b *Bot) Run(ctx context.Context) error { return errors.ErrUnsupported }
+func (b *Bot) Run(ctx context.Context) error {
+	b.mu.Lock()
+	b.running = true
+	b.mu.Unlock()
+	b.spawn(func() { b.workers.Run(b.stopping) })
+	b.every(b.config.Pace.Sweep, b.sweep)
+	b.every(b.config.Pace.Sweep, b.watchFiles)
+	b.every(time.Hour, b.forget)
+	<-ctx.Done()
+	b.drain()
+	return nil
+}
 
 // Close releases the data set, after Run has returned.
-func (b *Bot) Close() error { return nil }
+func (b *Bot) Close() error {
+	b.drain()
+	b.end()
+	return b.indexes.current.close()
+}
 
-// Conn is the bot as one platform's adapter sees it. It is safe for concurrent use. It checks who
-// may do what, so the adapter only has to establish that a request comes from the platform.
-type Conn struct{}
+// Health returns nil if the bot can read its state.
+func (b *Bot) Health(ctx context.Context) error {
+	_, err := b.state.Joined(ctx, state.Thread{})
+	return err
+}
 
-// Receive stores m, to be answered in the background. It is quick and calls no Platform method.
-// Acknowledge the event if it returns nil; otherwise let the platform deliver it again.
-func (c *Conn) Receive(ctx context.Context, m Message) error { return errors.ErrUnsupported }
+func (b *Bot) drain() {
+	b.mu.Lock()
+	b.stop()
+	b.mu.Unlock()
+	defer time.AfterFunc(shutdownGrace, b.end).Stop()
+	b.background.Wait()
+}
 
-// Opens reports, without any work, whether a click on action leads to a form, and its title. Where
-// the right to open a dialog expires, open an empty one at once and fill it with Click's response.
-func Opens(action string) (title string, ok bool) { return "", false }
+// spawn runs work in the background, unless the bot is stopping.
+func (b *Bot) spawn(work func()) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.stopping.Err() != nil {
+		return false
+	}
+	b.background.Go(work)
+	return true
+}
 
-// Click acts on a button. It may take as long as a query does: acknowledge first, or use Within.
-func (c *Conn) Click(ctx context.Context, click Click) Response { return Response{} }
+// every runs a chore now, and again after each period.
+func (b *Bot) every(period time.Duration, chore func(context.Context) error) {
+	b.spawn(func() {
+		for again := true; again; again = b.pause(period) {
+			if err := chore(b.stopping); err != nil && !errors.Is(err, context.Canceled) {
+				b.log.Error("a chore failed", zap.Error(err))
+			}
+		}
+	})
+}
 
-// Submit acts on a form. It may take as long as a whole answer does: use Within.
-func (c *Conn) Submit(ctx context.Context, s Submission) Response { return Response{} }
+// pause waits, and reports false if the bot is stopping.
+func (b *Bot) pause(d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-b.stopping.Done():
+		return false
+	}
+}
 
-// Command runs a command, and never responds with a form. It is quick but for looking up the user:
-// long work goes on in the background and reports through the Platform.
-func (c *Conn) Command(ctx context.Context, cmd Command) Response { return Response{} }
-
-// IsCommand reports whether text, typed where there are no slash commands, is a command rather than
-// a question: "status", "revoke 12", or anything after "/trialbot". It returns the Command's Text.
-func IsCommand(text string) (command string, ok bool) { return "", false }
+// forget applies the retention period.
+func (b *Bot) forget(ctx context.Context) error {
+	if b.config.Retention == 0 {
+		return nil
+	}
+	n, err := b.state.ForgetQuestions(ctx, time.Now().Add(-b.config.Retention))
+	if n > 0 {
+		b.log.Info("deleted questions past the retention period", zap.Int64("count", n))
+	}
+	return err
+}

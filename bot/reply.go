@@ -115,11 +115,15 @@ type Option struct {
 	Chosen bool   `json:"chosen,omitempty"`
 }
 
-// notice is a response of a few plain lines.
-func notice(headline string, lines ...string) Response {
+// plain is a reply of a few lines.
+func plain(headline string, lines ...string) Reply {
 	r := Reply{Headline: headline}
 	if len(lines) > 0 {
 		r.Sections = []Section{{Lines: lines}}
 	}
-	return Response{Notice: &r}
+	return r
+}
+
+func notice(headline string, lines ...string) Response {
+	return Response{Notice: new(plain(headline, lines...))}
 }

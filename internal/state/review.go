@@ -16,6 +16,7 @@ const (
 	Corrected Verdict = "corrected" // edited, and then approved
 	Rejected  Verdict = "rejected"  // the query is wrong
 	Disputed  Verdict = "disputed"  // the data is wrong
+	Dismissed Verdict = "dismissed" // the question has no answer, and the expert had none either
 	Withdrawn Verdict = "withdrawn" // the approval that it rested on no longer stands
 )
 

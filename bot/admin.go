@@ -1,0 +1,164 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"trialbot/internal/state"
+)
+
+// reindexNews is the least time between two reports of a reindex's progress.
+const reindexNews = 20 * time.Second
+
+func (c *Conn) reindex(_ context.Context, r request) (Response, error) {
+	b := c.bot
+	if !b.indexes.building.TryLock() {
+		return notice("A reindex is under way already.", "/trialbot status shows how far it is."), nil
+	}
+	started := b.spawn(func() {
+		began, told := time.Now(), time.Now()
+		rechecked, err := b.reindex(b.stopping, r.person.String(), func(stage string) {
+			if time.Since(told) > reindexNews {
+				told = time.Now()
+				b.spawn(func() { c.whisper(r.place, r.person.id, plain(stage+"…")) })
+			}
+		})
+		b.indexes.building.Unlock()
+		if err != nil {
+			c.whisper(r.place, r.person.id, plain("The reindex failed, and the old index still serves.", capital(err.Error())))
+			return
+		}
+		report := append(b.dataStatus(), recheckSummary(rechecked))
+		if len(rechecked.Stale) > 0 {
+			report = append(report, "Experts find those under /trialbot review.")
+		}
+		c.whisper(r.place, r.person.id, plain("Reindexed in "+brief(time.Since(began))+".", report...))
+	})
+	if !started {
+		b.indexes.building.Unlock()
+		return notice("I am shutting down.", "The data set is read afresh at each start."), nil
+	}
+	return notice("Reindexing in the background.", "I keep answering meanwhile, and will tell you how it ends. /trialbot status shows how far it is."), nil
+}
+
+func (b *Bot) dataStatus() []string {
+	index, release := b.indexes.lend()
+	defer release()
+	rows := 0
+	for _, t := range index.Profile.Tables {
+		rows += t.Rows
+	}
+	status := []string{fmt.Sprintf("Data: %s in %s, version %s, indexed %s",
+		count(rows, "row"), count(len(index.Profile.Tables), "table"), index.Profile.Fingerprint, when(index.opened))}
+	b.indexes.locked(func() {
+		if s := &b.indexes; s.progress != "" {
+			status = append(status, "Reindex under way. "+s.progress)
+		} else if s.failure != nil {
+			status = append(status, "The last reindex failed: "+s.failure.Error())
+		}
+	})
+	return status
+}
+
+func (c *Conn) status(ctx context.Context, _ request) (Response, error) {
+	b := c.bot
+	tally, err1 := b.state.TallyQuestions(ctx)
+	examples, err2 := b.bankSummary(ctx)
+	queue, err3 := b.queueStatus(ctx)
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return Response{}, err
+	}
+	p, release := b.Pipeline()
+	defer release()
+	model := "Model: none; the built-in planner answers"
+	if p.HasModel() {
+		model = "Model: configured"
+	}
+	questions := fmt.Sprintf("Questions: %d kept, %d answered, %d waiting for delivery, %d waiting for an expert", tally.All, tally.Answered, tally.Due, tally.Referred)
+	return notice("Running since "+when(b.started), slices.Concat(b.dataStatus(), []string{model, questions, examples}, queue)...), nil
+}
+
+func (b *Bot) queueStatus(ctx context.Context) ([]string, error) {
+	s, err := b.workers.Status(ctx)
+	where := "Queue: in this process"
+	if s.RedisError != nil {
+		where = "Queue: Redis does not answer, so jobs wait: " + s.RedisError.Error()
+	} else if s.Redis {
+		where = "Queue: Redis, " + count(s.Workers, "worker")
+	}
+	return []string{fmt.Sprintf("Jobs: %d waiting, %d done, %d dead", s.Waiting, s.Done, s.Dead), where}, err
+}
+
+func (c *Conn) augment(ctx context.Context, r request) (Response, error) {
+	n, err := c.bot.workers.AugmentAll(ctx, r.person.String())
+	return notice("Queued "+count(n, "job")+".", "One for each approved example with room for more variants. /trialbot jobs shows how they go."), err
+}
+
+func (c *Conn) jobs(ctx context.Context, r request) (Response, error) {
+	if len(r.args) > 0 {
+		id, ok := parseID(r.arg(1))
+		if !strings.EqualFold(r.arg(0), "retry") || !ok && !strings.EqualFold(r.arg(1), "all") {
+			return notice("Write /trialbot jobs, /trialbot jobs retry ID or /trialbot jobs retry all."), nil
+		}
+		n, err := c.bot.workers.Retry(ctx, id, r.person.String())
+		return notice("Queued " + count(n, "dead job") + " again."), err
+	}
+	queue, err1 := c.bot.queueStatus(ctx)
+	jobs, err2 := c.bot.workers.Jobs(ctx, state.JobDead, listed)
+	latest, err3 := c.bot.workers.Jobs(ctx, "", listed)
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return Response{}, err
+	}
+	reply := plain(queue[0], queue[1:]...)
+	if len(jobs) > 0 {
+		reply.Footer = "/trialbot jobs retry ID, or retry all, queues dead jobs again."
+	}
+	jobs = append(jobs, slices.DeleteFunc(latest, func(j state.Job) bool { return j.State == state.JobDead })...)
+	if len(jobs) > 0 {
+		t := &Table{Columns: []string{"Job", "Example", "State", "Variants", "Failed tries", "Last error"}}
+		for _, j := range first(jobs, listed) {
+			t.add(fmt.Sprint(j.ID), fmt.Sprint(j.Example), string(j.State), strconv.Itoa(j.Variants), strconv.Itoa(j.Attempts), j.Error)
+		}
+		reply.Sections[0].Table = t
+	}
+	return Response{Notice: &reply}, nil
+}
+
+var auditColumns = []string{"When", "Who", "Action", "Subject", "Detail"}
+
+func (c *Conn) audit(ctx context.Context, r request) (Response, error) {
+	if strings.EqualFold(r.arg(0), "export") {
+		return c.exportAudit(ctx, r)
+	}
+	events, err := c.bot.state.Events(ctx, listed)
+	if err != nil || len(events) == 0 {
+		return notice("The audit trail is empty."), err
+	}
+	t := &Table{Columns: auditColumns}
+	for _, e := range slices.Backward(events) {
+		t.add(when(e.At), e.Actor, e.Action, e.Subject, e.Detail)
+	}
+	return Response{Notice: &Reply{
+		Headline: "The latest decisions and admin actions", Sections: []Section{{Table: t}},
+		Footer: "/trialbot audit export sends you the whole trail as a CSV file.",
+	}}, nil
+}
+
+func (c *Conn) exportAudit(ctx context.Context, r request) (Response, error) {
+	if err := c.bot.state.Record(ctx, state.Event{At: time.Now(), Actor: r.person.String(), Action: "export audit trail"}); err != nil {
+		return Response{}, err
+	}
+	return c.sendFile(r, File{Name: "trialbot-audit.csv", Title: "Audit trail", Private: true}, func(ctx context.Context, w io.Writer) error {
+		events, err := c.bot.state.Events(ctx, -1)
+		if err != nil {
+			return err
+		}
+		return writeEvents(w, events)
+	})
+}

@@ -1,0 +1,219 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"go.uber.org/zap"
+
+	"trialbot/internal/ground"
+	"trialbot/internal/state"
+	"trialbot/pipeline"
+)
+
+// maxContext is how many earlier questions are read one by one. Past it, the last one made
+// standalone stands for them all.
+const maxContext = 20
+
+// decide works out the answer to x, or that it gets none.
+func (c *Conn) decide(ctx context.Context, x *exchange, progress func()) error {
+	asker, err := c.admit(ctx, x.place, x.User)
+	if errors.Is(err, ErrUndeliverable) {
+		c.bot.log.Error("cannot look up a user or channel", zap.String("platform", c.name), zap.Error(err))
+		err = &refusal{"I could not check who may read this conversation.", "An admin can find the missing permission with trialbot doctor."}
+	}
+	if err == nil {
+		err = c.withinLimits(ctx, x)
+	}
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return x.refuse(refused)
+	}
+	if err != nil {
+		return err
+	}
+	previous, err := c.previous(ctx, x)
+	if err != nil {
+		return err
+	}
+	err = guarded(func() error { return c.ask(ctx, x, previous, asker, progress) })
+	if ctx.Err() != nil {
+		return ctx.Err() // an answer cut short by a shutdown is worked out again after the restart
+	}
+	if err != nil {
+		c.bot.log.Error("cannot answer a question", zap.Int64("question", x.ID), zap.Error(err))
+		failed := &pipeline.Answer{Status: pipeline.Failed, Question: x.Text, Message: "Something went wrong in my own code; an admin will find the cause in my log."}
+		return x.setAnswer(state.Outcome(failed.Status), keep(failed, asker.name))
+	}
+	return nil
+}
+
+var errTooLong = &refusal{fmt.Sprintf("That is longer than the %d characters that I read.", maxQuestion), "Ask it in parts: each follow-up builds on the last answer."}
+
+func (c *Conn) withinLimits(ctx context.Context, x *exchange) error {
+	if utf8.RuneCountInString(x.Text) > maxQuestion {
+		return errTooLong
+	}
+	if x.Via == state.Overheard {
+		return nil // not known yet to be a question; ask counts it
+	}
+	return c.withinRate(ctx, x)
+}
+
+func (c *Conn) withinRate(ctx context.Context, x *exchange) error {
+	n, err := c.bot.state.AskedBefore(ctx, x.Question, time.Minute)
+	if limit := c.bot.config.PerMinute; err == nil && n >= limit {
+		return &refusal{fmt.Sprintf("That is more than %s in a minute.", count(limit, "question")), "Wait a moment, then ask it again."}
+	}
+	return err
+}
+
+func (x *exchange) refuse(r *refusal) error {
+	if x.Via == state.Overheard {
+		return x.ignore()
+	}
+	return x.setAnswer(state.Refused, r.answer())
+}
+
+func (r *refusal) answer() *answer {
+	return &answer{Answer: pipeline.Answer{Status: pipeline.Declined, Message: r.what + "\n" + r.cure}}
+}
+
+func (x *exchange) ignore() error {
+	x.Text, x.Context = "", nil
+	return x.setAnswer(state.Ignored, nil)
+}
+
+// previous returns the answered question that x follows, or nil, and sets x's context from it.
+func (c *Conn) previous(ctx context.Context, x *exchange) (*exchange, error) {
+	if x.Via == state.Pressed || x.Via == state.Commanded {
+		return nil, nil
+	}
+	q, err := c.bot.state.AnsweredBefore(ctx, x.Question)
+	if errors.Is(err, state.ErrNoQuestion) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	last, err := readExchange(q)
+	if err != nil {
+		return nil, err
+	}
+	x.Context = append(slices.Clone(last.Context), last.Text)
+	if len(x.Context) > maxContext || last.answer.Reworded {
+		x.Context = []string{last.answer.Question}
+	}
+	return last, nil
+}
+
+func (c *Conn) ask(ctx context.Context, x, previous *exchange, asker person, progress func()) error {
+	index, release := c.bot.indexes.lend()
+	defer release()
+	asked := index.Ground(ctx, x.asked())
+	if asked.Intent == ground.Thanks {
+		return x.ignore()
+	}
+	if x.Via == state.Overheard {
+		if !forTheBot(x.Text, asked, index.Ground(ctx, pipeline.Question{Text: x.Text})) {
+			return x.ignore()
+		}
+		if refused, ok := errors.AsType[*refusal](c.withinRate(ctx, x)); ok {
+			return x.setAnswer(state.Refused, refused.answer())
+		}
+	}
+
+	defer after(c.bot.config.Pace.Progress, progress)()
+	done, err := c.bot.turns.take(ctx, x.User)
+	if err != nil {
+		return err
+	}
+	defer done()
+	given := index.Ask(ctx, x.asked())
+	c.bot.metrics.modelCalls.Add(float64(given.ModelCalls))
+
+	a := keep(given, asker.name)
+	a.Reviewable = a.Reviewable || asked.Intent == ground.Query || asked.Intent == ground.Lacks
+	if a.Status == pipeline.Answered {
+		if previous != nil && asked.FollowUp && a.Approval == nil && (previous.struck() || previous.Review.Verdict == state.Corrected) {
+			a.Caveats = append(a.Caveats, "This builds on the previous question as it was asked, and an expert changed or rejected that answer. Check how I read it.")
+		}
+		if c.bot.outdated(index) {
+			a.Caveats = append(a.Caveats, "The data set or its notes have changed, and I have not indexed the change yet. Ask again before you rely on this.")
+		}
+	}
+	if by := a.Approval; by != nil {
+		x.Review = state.Review{Verdict: state.Approved, By: by.By, At: by.At, Example: by.Example}
+	}
+	return x.setAnswer(state.Outcome(a.Status), a)
+}
+
+// after runs do after a delay. The function that it returns cancels that, or waits for do to end.
+func after(delay time.Duration, do func()) (finish func()) {
+	done := make(chan struct{})
+	timer := time.AfterFunc(delay, func() {
+		defer close(done)
+		do()
+	})
+	return func() {
+		if !timer.Stop() {
+			<-done
+		}
+	}
+}
+
+// forTheBot judges whether a message without a mention is a follow-up or talk between people. It is a
+// follow-up if it names something in the data, and few of its words are left over. inThread is its
+// grounding with the earlier questions, and alone without them.
+func forTheBot(text string, inThread, alone *ground.Result) bool {
+	asks := strings.HasSuffix(text, "?")
+	if inThread.Intent != ground.Query {
+		return inThread.Intent == ground.Lacks && asks
+	}
+	words, unplaced := len(strings.Fields(text)), 0
+	namesData := alone.Where != nil || alone.Tie != nil || alone.Chart || alone.Order != nil ||
+		len(alone.Mentioned)+len(alone.Measures)+len(alone.Groups) > 0
+	if inThread.Complete() {
+		return namesData || words > 1
+	}
+	for _, phrase := range inThread.Unplaced {
+		unplaced += len(strings.Fields(phrase.Text))
+	}
+	if asks {
+		return namesData && 3*unplaced <= words
+	}
+	return namesData && 5*unplaced <= words
+}
+
+// choose asks the question behind one of an answer's choices.
+func (c *Conn) choose(ctx context.Context, r request) (Response, error) {
+	x, err := c.visible(ctx, r)
+	if err != nil {
+		return Response{}, err
+	}
+	n, err := strconv.Atoi(r.arg(1))
+	if err != nil || n < 0 || n >= len(x.answer.Choices) {
+		return Response{}, errGone
+	}
+	return Response{}, c.askInThread(ctx, x, r, x.answer.Choices[n].Question)
+}
+
+// askAgain repeats a question whose answer is out of date.
+func (c *Conn) askAgain(ctx context.Context, r request) (Response, error) {
+	x, err := c.visible(ctx, r)
+	if err != nil {
+		return Response{}, err
+	}
+	return Response{}, c.askInThread(ctx, x, r, x.Text)
+}
+
+// askInThread asks text in x's thread and context. A second press of the button is a duplicate.
+func (c *Conn) askInThread(ctx context.Context, x *exchange, r request, text string) error {
+	m := Message{ID: strings.Join(r.args, ":"), Place: x.replyPlace(), User: r.person.id, Text: text}
+	return c.enqueue(ctx, m, state.Pressed, x.Context)
+}

@@ -1,0 +1,174 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"go.uber.org/zap"
+
+	"trialbot/internal/state"
+)
+
+// maxQuestion is the longest question, in characters.
+const maxQuestion = 2000
+
+// Conn is the bot as one platform's adapter sees it. It is safe for concurrent use. It checks who
+// may do what, so the adapter only has to establish that a request comes from the platform.
+type Conn struct {
+	bot           *Bot
+	name          string
+	platform      Platform
+	reviewChannel string
+
+	users  cache[User]
+	groups cache[bool]
+	shared cache[bool]
+	warned cache[bool] // the people lately told that the state cannot be written
+}
+
+// Receive stores m, to be answered in the background. It is quick and waits for no Platform method.
+// Acknowledge the event if it returns nil; otherwise let the platform deliver it again.
+func (c *Conn) Receive(ctx context.Context, m Message) error {
+	if m.Addressed {
+		err := c.enqueue(ctx, m, state.Addressed, nil)
+		if err != nil && ctx.Err() == nil {
+			c.bot.spawn(func() { c.warnNotStored(m) })
+		}
+		return err
+	}
+	if m.ToOthers || strings.TrimSpace(m.Text) == "" {
+		return nil
+	}
+	joined, err := c.bot.state.Joined(ctx, c.thread(m.Place))
+	if err != nil || !joined {
+		return err
+	}
+	return c.enqueue(ctx, m, state.Overheard, nil)
+}
+
+func (c *Conn) thread(at Place) state.Thread {
+	return state.Thread{Platform: c.name, Channel: at.Channel, ID: at.Thread}
+}
+
+func (c *Conn) enqueue(ctx context.Context, m Message, via state.Via, earlier []string) error {
+	place, err := json.Marshal(m.Place)
+	if err != nil {
+		return err
+	}
+	token := rand.Text()
+	q := &state.Question{
+		Token: token, Thread: c.thread(m.Place), Message: cmp.Or(m.ID, token), Place: place, User: m.User, Via: via,
+		Text:    Shorten(strings.TrimSpace(m.Text), maxQuestion+1), // enough to know that it is too long
+		Context: earlier, Received: time.Now(),
+	}
+	q.Thread.ID = cmp.Or(q.Thread.ID, token) // until the answer starts a thread
+	if err := c.bot.state.AddQuestion(ctx, q); err != nil {
+		c.bot.log.Error("cannot store a question", zap.String("platform", c.name), zap.Error(err))
+		c.bot.metrics.failures.WithLabelValues("state").Inc()
+		return err
+	}
+	c.bot.wake(q.Thread)
+	return nil
+}
+
+func (c *Conn) warnNotStored(m Message) {
+	_, err := c.warned.get(c.bot.life, m.User, func(ctx context.Context) (bool, error) {
+		r := plain("I could not store your question.", "My disk may be full. If no answer follows in a few minutes, tell an admin and ask again.")
+		return true, c.platform.Whisper(ctx, m.Place, m.User, r)
+	})
+	if err != nil {
+		c.bot.log.Warn("cannot say that a question was not stored", zap.Error(err))
+	}
+}
+
+// action is a kind of button. A Button.Action is its verb, its subject and any more, parted by colons.
+type action struct {
+	role  role
+	title string // of the form that it opens, if it does
+	click func(c *Conn, ctx context.Context, r request) (Response, error)
+}
+
+// request is a click, submission or command by someone who may make it.
+type request struct {
+	person
+	id    string
+	place Place
+	args  []string
+}
+
+// arg returns an argument, or "" if there are fewer.
+func (r request) arg(i int) string {
+	if i < len(r.args) {
+		return r.args[i]
+	}
+	return ""
+}
+
+var actions = map[string]action{
+	"choose":  {everyone, "", (*Conn).choose},
+	"again":   {everyone, "", (*Conn).askAgain},
+	"details": {everyone, detailsTitle, (*Conn).details},
+	"export":  {everyone, "", (*Conn).export},
+	"refer":   {everyone, "", (*Conn).refer},
+	"approve": {expert, approveTitle, (*Conn).openApprove},
+	"edit":    {expert, editTitle, (*Conn).openEdit},
+	"reject":  {expert, rejectTitle, (*Conn).openReject},
+	"dismiss": {expert, "", (*Conn).dismiss},
+}
+
+func button(label string, action ...string) Button {
+	return Button{Label: label, Action: strings.Join(action, ":")}
+}
+
+// Opens reports, without any work, whether a click on action leads to a form, and its title. Where
+// the right to open a dialog expires, open an empty one at once and fill it with Click's response.
+func Opens(action string) (title string, ok bool) {
+	verb, _, _ := strings.Cut(action, ":")
+	return actions[verb].title, actions[verb].title != ""
+}
+
+// Click acts on a button. It may take as long as a query does: acknowledge first, or use Within.
+func (c *Conn) Click(ctx context.Context, click Click) Response {
+	parts := strings.Split(click.Action, ":")
+	a, known := actions[parts[0]]
+	if !known {
+		return notice("That button no longer works.", "Ask the question again.")
+	}
+	return c.respond(ctx, parts[0], a.role, request{person: person{id: click.User}, place: click.Place, args: parts[1:]}, a.click)
+}
+
+// respond checks that r's person may act, and turns a failure into a notice.
+func (c *Conn) respond(ctx context.Context, name string, needs role, r request,
+	do func(*Conn, context.Context, request) (Response, error),
+) (response Response) {
+	c.bot.metrics.actions.WithLabelValues(c.name, name).Inc()
+	err := guarded(func() (err error) {
+		if r.person, err = c.admit(ctx, r.place, r.person.id); err != nil {
+			return err
+		}
+		if err := c.require(ctx, r.person, needs); err != nil {
+			return err
+		}
+		response, err = do(c, ctx, r)
+		return err
+	})
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return notice(refused.what, refused.cure)
+	}
+	if err != nil {
+		c.bot.log.Error("an action failed", zap.String("platform", c.name), zap.String("action", name), zap.Error(err))
+		c.bot.metrics.failures.WithLabelValues("action").Inc()
+		return notice("That did not work.", "Try again; if it fails again, an admin will find the cause in my log.")
+	}
+	return response
+}
+
+// refusal is the one kind of error that a person is shown. All others are only logged.
+type refusal struct{ what, cure string }
+
+func (r *refusal) Error() string { return r.what }

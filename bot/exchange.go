@@ -1,0 +1,171 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"trialbot/internal/dataset"
+	"trialbot/internal/state"
+	"trialbot/pipeline"
+)
+
+// exchange is a stored question with its JSON fields read.
+type exchange struct {
+	*state.Question
+	place    Place
+	answer   *answer // nil while it waits, and if it was ignored
+	delivery delivery
+}
+
+// answer is what is kept of a pipeline.Answer.
+type answer struct {
+	pipeline.Answer        // its Result is kept only for a chart
+	Digest          string // of the whole result, to tell whether it has changed
+	Asker           string
+	Caveats         []string // what the conversation knows and the pipeline does not
+	Reviewable      bool     // it is a question about the data, so an expert could answer it
+	Reworded        bool     // an expert changed the question
+}
+
+// delivery is what the platform holds of an exchange.
+type delivery struct {
+	Reply *Posted
+	Card  *Posted // in the review channel
+	// CardFor is how many decisions there had been when Card was posted.
+	CardFor int
+	// Told is 1 once the messages that follow the answer are out, and 1 more for each decision since.
+	Told int
+}
+
+func readExchange(q *state.Question) (*exchange, error) {
+	x := &exchange{Question: q}
+	return x, errors.Join(json.Unmarshal(q.Place, &x.place), json.Unmarshal(q.Answer, &x.answer), json.Unmarshal(q.Delivery, &x.delivery))
+}
+
+// setAnswer puts a, which may be nil, into the question's stored form.
+func (x *exchange) setAnswer(outcome state.Outcome, a *answer) error {
+	encoded, err := json.Marshal(a)
+	if err == nil {
+		x.Outcome, x.answer, x.Answer = outcome, a, encoded
+	}
+	return err
+}
+
+func (x *exchange) asked() pipeline.Question {
+	return pipeline.Question{Text: x.Text, Context: x.Context}
+}
+
+// question is the question made standalone.
+func (x *exchange) question() string { return cmp.Or(x.answer.Question, x.Text) }
+
+// struck reports whether an expert has said that the answer is wrong.
+func (x *exchange) struck() bool {
+	return x.Review.Verdict == state.Rejected || x.Review.Verdict == state.Disputed
+}
+
+func (x *exchange) approved() bool {
+	return x.Review.Verdict == state.Approved || x.Review.Verdict == state.Corrected
+}
+
+// keep returns what is stored of a.
+func keep(a *pipeline.Answer, asker string) *answer {
+	kept := &answer{Answer: *a, Digest: digest(a.Result), Asker: asker, Reviewable: a.Status == pipeline.Answered}
+	if !charted(a) {
+		kept.Result = nil
+	}
+	return kept
+}
+
+// digest identifies a result whatever the order of its rows.
+func digest(r *dataset.Result) string {
+	if r == nil {
+		return ""
+	}
+	rows := make([]string, len(r.Rows))
+	for i, row := range r.Rows {
+		rows[i] = fmt.Sprintf("%#v", row)
+	}
+	slices.Sort(rows)
+	return seal(append(rows, fmt.Sprint(r.Total))...)
+}
+
+// seal is a short hash of texts.
+func seal(texts ...string) string {
+	h := sha256.New()
+	for _, text := range texts {
+		fmt.Fprintf(h, "%d:%s", len(text), text)
+	}
+	return fmt.Sprintf("%x", h.Sum(nil)[:8])
+}
+
+var errGone = &refusal{"I no longer have that answer.", "Ask the question again."}
+
+// load returns the answered question that a button or form names.
+func (c *Conn) load(ctx context.Context, token string) (*exchange, error) {
+	q, err := c.bot.state.QuestionByToken(ctx, token)
+	if errors.Is(err, state.ErrNoQuestion) {
+		return nil, errGone
+	}
+	if err != nil {
+		return nil, err
+	}
+	x, err := readExchange(q)
+	if err == nil && x.answer == nil {
+		return nil, errGone
+	}
+	return x, err
+}
+
+// visible is load for someone who must be able to see the answer: they clicked in the channel where
+// it was given or referred to, or they are an expert and it was referred.
+func (c *Conn) visible(ctx context.Context, r request) (*exchange, error) {
+	x, err := c.load(ctx, r.arg(0))
+	if err != nil {
+		return nil, err
+	}
+	referred := x.Review.Referrer != ""
+	if x.Thread.Platform == c.name && r.place.Channel != "" &&
+		(r.place.Channel == x.place.Channel || referred && r.place.Channel == c.reviewChannel) {
+		return x, nil
+	}
+	if referred && c.require(ctx, r.person, expert) == nil {
+		return x, nil
+	}
+	return nil, &refusal{"That answer was given elsewhere.", "Use its buttons where it was given, or ask the question here."}
+}
+
+// Past is a question with the messages that answer it.
+type Past struct {
+	User, Text string
+	Message    Posted
+	Replies    []Reply // the first is Message; a chart may follow
+}
+
+// History returns the platform's last questions, oldest first, for a platform that keeps none itself.
+func (c *Conn) History(ctx context.Context, limit int) ([]Past, error) {
+	questions, err := c.bot.state.RecentQuestions(ctx, c.name, limit)
+	if err != nil {
+		return nil, err
+	}
+	var history []Past
+	for _, q := range slices.Backward(questions) {
+		x, err := readExchange(q)
+		if err != nil {
+			return nil, err
+		}
+		if x.delivery.Reply == nil {
+			continue
+		}
+		past := Past{User: x.User, Text: x.Text, Message: *x.delivery.Reply, Replies: []Reply{x.reply()}}
+		if chart, ok := c.bot.chart(x); ok {
+			past.Replies = append(past.Replies, chart)
+		}
+		history = append(history, past)
+	}
+	return history, nil
+}
