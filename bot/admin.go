@@ -17,34 +17,46 @@ import (
 const reindexNews = 20 * time.Second
 
 func (c *Conn) reindex(_ context.Context, r request) (Response, error) {
-	b := c.bot
-	if !b.indexes.building.TryLock() {
+	busy := false
+	c.bot.indexes.locked(func() { busy = c.bot.indexes.progress != "" })
+	if busy {
 		return notice("A reindex is under way already.", "/trialbot status shows how far it is."), nil
 	}
-	started := b.spawn(func() {
-		began, told := time.Now(), time.Now()
-		rechecked, err := b.reindex(b.stopping, r.person.String(), func(stage string) {
-			if time.Since(told) > reindexNews {
-				told = time.Now()
-				b.spawn(func() { c.whisper(r.place, r.person.id, plain(stage+"…")) })
-			}
-		})
-		b.indexes.building.Unlock()
-		if err != nil {
-			c.whisper(r.place, r.person.id, plain("The reindex failed, and the old index still serves.", capital(err.Error())))
-			return
-		}
-		report := append(b.dataStatus(), recheckSummary(rechecked))
-		if len(rechecked.Stale) > 0 {
-			report = append(report, "Experts find those under /trialbot review.")
-		}
-		c.whisper(r.place, r.person.id, plain("Reindexed in "+brief(time.Since(began))+".", report...))
-	})
-	if !started {
-		b.indexes.building.Unlock()
-		return notice("I am shutting down.", "The data set is read afresh at each start."), nil
+	if !c.bot.spawn(func() { c.whisper(r.place, r.person.id, c.runReindex(r)) }) {
+		return Response{}, errStopping
 	}
 	return notice("Reindexing in the background.", "I keep answering meanwhile, and will tell you how it ends. /trialbot status shows how far it is."), nil
+}
+
+var errStopping = &refusal{"I am shutting down.", "Try again once I am back."}
+
+// runReindex keeps the admin informed, and returns the last word.
+func (c *Conn) runReindex(r request) Reply {
+	b, began, told := c.bot, time.Now(), time.Now()
+	report := func(stage string) {
+		if time.Since(told) > reindexNews {
+			told = time.Now()
+			b.spawn(func() { c.whisper(r.place, r.person.id, plain(stage+"…")) })
+		}
+	}
+	b.indexes.building.Lock()
+	rechecked, err := b.reindex(b.stopping, r.person.String(), report)
+	b.indexes.building.Unlock()
+	if err != nil {
+		outcome := "The reindex failed, and the old index still serves."
+		p, release := b.Pipeline()
+		defer release()
+		if p.Data.Changed() {
+			outcome = "The reindex failed, and I cannot answer until the file is mended."
+		}
+		return plain(outcome, capital(err.Error()))
+	}
+	b.embed(b.stopping, func(done, total int) { report(fmt.Sprintf("Encoding the bank: %d of %d", done, total)) })
+	summary := append(b.dataStatus(), recheckSummary(rechecked))
+	if len(rechecked.Stale) > 0 {
+		summary = append(summary, "Experts find those under /trialbot review.")
+	}
+	return plain("Reindexed in "+brief(time.Since(began))+".", summary...)
 }
 
 func (b *Bot) dataStatus() []string {

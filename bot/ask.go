@@ -12,6 +12,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"trialbot/internal/dataset"
 	"trialbot/internal/ground"
 	"trialbot/internal/state"
 	"trialbot/pipeline"
@@ -113,14 +114,12 @@ func (c *Conn) previous(ctx context.Context, x *exchange) (*exchange, error) {
 }
 
 func (c *Conn) ask(ctx context.Context, x, previous *exchange, asker person, progress func()) error {
-	index, release := c.bot.indexes.lend()
-	defer release()
-	asked := index.Ground(ctx, x.asked())
+	asked := c.bot.ground(ctx, x.asked())
 	if asked.Intent == ground.Thanks {
 		return x.ignore()
 	}
 	if x.Via == state.Overheard {
-		if !forTheBot(x.Text, asked, index.Ground(ctx, pipeline.Question{Text: x.Text})) {
+		if !forTheBot(x.Text, asked, c.bot.ground(ctx, pipeline.Question{Text: x.Text})) {
 			return x.ignore()
 		}
 		if refused, ok := errors.AsType[*refusal](c.withinRate(ctx, x)); ok {
@@ -129,12 +128,9 @@ func (c *Conn) ask(ctx context.Context, x, previous *exchange, asker person, pro
 	}
 
 	defer after(c.bot.config.Pace.Progress, progress)()
-	done, err := c.bot.turns.take(ctx, x.User)
-	if err != nil {
-		return err
-	}
-	defer done()
-	given := index.Ask(ctx, x.asked())
+	index, release := c.bot.freshIndex(ctx)
+	defer release()
+	given := index.Ask(dataset.WithCaller(ctx, x.User), x.asked())
 	c.bot.metrics.modelCalls.Add(float64(given.ModelCalls))
 
 	a := keep(given, asker.name)
@@ -144,13 +140,19 @@ func (c *Conn) ask(ctx context.Context, x, previous *exchange, asker person, pro
 			a.Caveats = append(a.Caveats, "This builds on the previous question as it was asked, and an expert changed or rejected that answer. Check how I read it.")
 		}
 		if c.bot.outdated(index) {
-			a.Caveats = append(a.Caveats, "The data set or its notes have changed, and I have not indexed the change yet. Ask again before you rely on this.")
+			a.Caveats = append(a.Caveats, "The data set or its notes have changed, and I have not been able to index that yet. This answer is from the data as of "+when(index.opened)+".")
 		}
 	}
 	if by := a.Approval; by != nil {
 		x.Review = state.Review{Verdict: state.Approved, By: by.By, At: by.At, Example: by.Example}
 	}
 	return x.setAnswer(state.Outcome(a.Status), a)
+}
+
+func (b *Bot) ground(ctx context.Context, q pipeline.Question) *ground.Result {
+	p, release := b.Pipeline()
+	defer release()
+	return p.Ground(ctx, q)
 }
 
 // after runs do after a delay. The function that it returns cancels that, or waits for do to end.

@@ -24,10 +24,11 @@ import (
 // Config says what a Bot answers from, and for whom.
 type Config struct {
 	State *state.DB
-	// Open reads the data set and its notes afresh: at the start, and for each reindex.
-	Open func(context.Context) (*pipeline.Pipeline, error)
-	// Watch lists the files that Open reads. When one changes, the bot reindexes by itself.
-	Watch    []string
+	// Data and Notes are the paths of the data set and of its notes, which need not exist. When either
+	// changes, the bot reindexes by itself.
+	Data, Notes string
+	// Open reads the notes afresh and opens data, which is Data or a copy: at the start, and for each reindex.
+	Open     func(ctx context.Context, data string) (*pipeline.Pipeline, error)
 	RedisURL string      // "" does the augmentation jobs in this process
 	Log      *zap.Logger // nil for none
 
@@ -59,7 +60,6 @@ type Bot struct {
 	metrics *metrics
 	workers *workers.Manager
 	indexes indexes
-	turns   turns
 	conns   map[string]*Conn
 	started time.Time
 
@@ -96,6 +96,7 @@ func New(ctx context.Context, c Config) (*Bot, error) {
 	if b.indexes.current, _, err = b.openIndex(ctx, nil); err != nil {
 		return nil, err
 	}
+	pruneSnapshots(b.snapshots(), b.indexes.current.copied)
 	b.metrics = newMetrics(b)
 	b.life, b.end = context.WithCancel(context.WithoutCancel(ctx))
 	b.stopping, b.stop = context.WithCancel(b.life)
@@ -116,6 +117,7 @@ func (b *Bot) Run(ctx context.Context) error {
 	b.running = true
 	b.mu.Unlock()
 	b.spawn(func() { b.workers.Run(b.stopping) })
+	b.spawn(func() { b.embed(b.stopping, func(int, int) {}) })
 	b.every(b.config.Pace.Sweep, b.sweep)
 	b.every(b.config.Pace.Sweep, b.watchFiles)
 	b.every(time.Hour, b.forget)

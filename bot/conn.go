@@ -11,6 +11,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"trialbot/internal/dataset"
 	"trialbot/internal/state"
 )
 
@@ -154,11 +155,14 @@ func (c *Conn) respond(ctx context.Context, name string, needs role, r request,
 		if err := c.require(ctx, r.person, needs); err != nil {
 			return err
 		}
-		response, err = do(c, ctx, r)
+		response, err = do(c, dataset.WithCaller(ctx, r.person.id), r)
 		return err
 	})
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		return notice(refused.what, refused.cure)
+	}
+	if failed, ok := errors.AsType[*dataset.Error](err); ok {
+		return notice("The query did not finish.", capital(failed.Message))
 	}
 	if err != nil {
 		c.bot.log.Error("an action failed", zap.String("platform", c.name), zap.String("action", name), zap.Error(err))

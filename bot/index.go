@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -15,10 +15,18 @@ import (
 	"trialbot/pipeline"
 )
 
+const (
+	// reindexWait is how long a question waits for a changed data set, while the old one could answer.
+	reindexWait = 5 * time.Second
+	// retryFailedAfter is when files that could not be indexed are tried again: they may only have been locked.
+	retryFailedAfter = time.Minute
+)
+
 // index is a pipeline in service.
 type index struct {
 	*pipeline.Pipeline
-	files  stamp // as they were just before it was opened
+	files  stamp  // the notes and the data set, just before it was opened
+	copied string // the snapshot that it reads, if any
 	opened time.Time
 	users  sync.WaitGroup
 }
@@ -36,9 +44,10 @@ type indexes struct {
 	current  *index
 	progress string // of the reindex under way
 	failure  error  // of the last one
-	tried    stamp  // the files that it failed on
 	failed   time.Time
-	seen     stamp // the files at the last look
+	tried    stamp // the files that it failed on
+
+	seen stamp // the files at the watcher's last look
 }
 
 func (s *indexes) lend() (i *index, release func()) {
@@ -60,17 +69,38 @@ func (b *Bot) Pipeline() (p *pipeline.Pipeline, release func()) {
 	return i.Pipeline, release
 }
 
+func (b *Bot) files() stamp { return stampOf(b.config.Notes, b.config.Data, b.config.Data+"-wal") }
+
+func (b *Bot) snapshots() string { return filepath.Join(b.state.Dir, "snapshots") }
+
 func (b *Bot) openIndex(ctx context.Context, progress func(done, total int)) (*index, *pipeline.Rechecked, error) {
-	files := stampOf(b.config.Watch)
-	p, err := b.config.Open(ctx)
-	if err != nil {
-		return nil, nil, err
+	i := &index{files: b.files()}
+	var err error
+	if i.copied, err = snapshot(b.config.Data, b.snapshots()); err == nil {
+		i.Pipeline, err = b.config.Open(ctx, i.copied)
 	}
-	rechecked, err := p.Recheck(ctx, progress)
-	if err != nil {
-		return nil, nil, errors.Join(fmt.Errorf("cannot re-check the example bank: %w", err), p.Close())
+	if why := err; why != nil { // the file itself then serves, or gives the error with its own name
+		i.copied = ""
+		if i.Pipeline, err = b.config.Open(ctx, b.config.Data); err != nil {
+			return nil, nil, err
+		}
+		b.log.Warn("serving the data set in place, so questions will wait while it is replaced", zap.Error(why))
 	}
-	return &index{Pipeline: p, files: files, opened: time.Now()}, rechecked, nil
+	rechecked, err := i.Recheck(ctx, progress)
+	if err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("cannot re-check the example bank: %w", err), i.Close())
+	}
+	i.opened = time.Now()
+	return i, rechecked, nil
+}
+
+// embed encodes the bank for retrieval, which is lexical until that is done.
+func (b *Bot) embed(ctx context.Context, progress func(done, total int)) {
+	p, release := b.Pipeline()
+	defer release()
+	if err := p.Embed(ctx, progress); err != nil && ctx.Err() == nil {
+		b.log.Warn("cannot encode the bank, so retrieval is lexical", zap.Error(err))
+	}
 }
 
 // reindex opens the data set afresh and swaps it in; until then, and if that fails, the old index
@@ -82,8 +112,8 @@ func (b *Bot) reindex(ctx context.Context, by string, report func(stage string))
 		report(text)
 	}
 	stage("Reading and profiling the data set")
-	files := stampOf(b.config.Watch)
-	var next *index
+	files := b.files()
+	var next, old *index
 	var rechecked *pipeline.Rechecked
 	err := guarded(func() (err error) {
 		next, rechecked, err = b.openIndex(ctx, func(done, total int) {
@@ -91,26 +121,21 @@ func (b *Bot) reindex(ctx context.Context, by string, report func(stage string))
 		})
 		return err
 	})
-	event := state.Event{At: time.Now(), Actor: by, Action: "reindex"}
-	var old *index
 	s.locked(func() {
 		s.progress, s.failure, s.tried, s.failed = "", err, files, time.Now()
 		if err == nil {
 			old, s.current, s.tried = s.current, next, nil
 		}
 	})
+	event := state.Event{At: time.Now(), Actor: by, Action: "reindex"}
 	if err != nil {
 		event.Detail = "failed: " + err.Error()
 		b.metrics.failures.WithLabelValues("reindex").Inc()
-		b.log.Error("the reindex failed, and the old index still serves", zap.Error(err))
+		b.log.Error("the reindex failed", zap.Error(err))
 	} else {
 		event.Subject, event.Detail = "data version "+next.Profile.Fingerprint, recheckSummary(rechecked)
 		b.log.Info("reindexed", zap.String("version", next.Profile.Fingerprint), zap.Int("stale", len(rechecked.Stale)))
-		b.background.Go(func() {
-			if err := old.close(); err != nil {
-				b.log.Warn("cannot close the old index", zap.Error(err))
-			}
-		})
+		b.background.Go(func() { b.retire(old) })
 	}
 	if err := b.state.Record(ctx, event); err != nil {
 		b.log.Error("cannot write the audit trail", zap.Error(err))
@@ -118,51 +143,76 @@ func (b *Bot) reindex(ctx context.Context, by string, report func(stage string))
 	return rechecked, err
 }
 
+// retire closes an index once the last question on it is answered, and deletes its snapshot.
+func (b *Bot) retire(old *index) {
+	if err := old.close(); err != nil {
+		b.log.Warn("cannot close the old index", zap.Error(err))
+	}
+	s := &b.indexes
+	s.building.Lock() // a reindex under way may be about to use the same snapshot
+	defer s.building.Unlock()
+	if old.copied != "" && old.copied != s.current.copied {
+		_ = os.Remove(old.copied) // if not now, then at the next start
+	}
+}
+
 func recheckSummary(r *pipeline.Rechecked) string {
 	return fmt.Sprintf("%s re-checked: %d marked for another look, %d restored, %d set aside",
 		count(r.Checked, "example"), len(r.Stale), r.Restored, r.SetAside)
 }
 
-// retryFailedAfter is when a reindex that failed is tried again on the same files, which may only
-// have been locked.
-const retryFailedAfter = time.Minute
+// outdated reports whether the files have changed since i was opened.
+func (b *Bot) outdated(i *index) bool { return i.Data.Changed() || !b.files().equal(i.files) }
+
+// reindexDue reports whether the files have changed, and are worth trying. Notes that have vanished
+// are not: they may hide columns, so only an admin's reindex goes on without them.
+func (b *Bot) reindexDue() (due bool) {
+	s, now := &b.indexes, b.files()
+	s.locked(func() {
+		due = b.outdated(s.current) && (now[0] != nil || s.current.files[0] == nil) &&
+			(!now.equal(s.tried) || time.Since(s.failed) > retryFailedAfter)
+	})
+	return due
+}
+
+func (b *Bot) reindexIfDue(ctx context.Context) {
+	b.indexes.building.Lock()
+	defer b.indexes.building.Unlock()
+	if !b.reindexDue() {
+		return
+	}
+	if _, err := b.reindex(ctx, "trialbot", func(string) {}); err == nil { // the log and the status show a failure
+		b.spawn(func() { b.embed(ctx, func(int, int) {}) })
+	}
+}
 
 // watchFiles reindexes once the files have changed and then stayed the same between two looks,
 // since a copy in progress is not worth reading.
 func (b *Bot) watchFiles(ctx context.Context) error {
-	s, now, due := &b.indexes, stampOf(b.config.Watch), false
-	s.locked(func() {
-		due = !now.equal(s.current.files) && now.equal(s.seen) && (!now.equal(s.tried) || time.Since(s.failed) > retryFailedAfter)
-		s.seen = now
-	})
-	if due && s.building.TryLock() {
-		defer s.building.Unlock()
-		_, _ = b.reindex(ctx, "trialbot", func(string) {}) // it logs its failure, and the status shows it
+	now := b.files()
+	steady := now.equal(b.indexes.seen)
+	b.indexes.seen = now
+	if steady && b.reindexDue() {
+		b.reindexIfDue(ctx)
 	}
 	return nil
 }
 
-// outdated reports whether the files have changed since i was opened.
-func (b *Bot) outdated(i *index) bool { return !stampOf(b.config.Watch).equal(i.files) }
-
-// stamp describes files, with nil for one that is missing or empty.
-type stamp []os.FileInfo
-
-func stampOf(paths []string) stamp {
-	s := make(stamp, len(paths))
-	for i, path := range paths {
-		if info, err := os.Stat(path); err == nil && info.Size() > 0 {
-			s[i] = info
+// freshIndex lends the index for a question, after giving changed files a moment to be indexed.
+func (b *Bot) freshIndex(ctx context.Context) (i *index, release func()) {
+	done := make(chan struct{})
+	if b.reindexDue() && b.spawn(func() { b.reindexIfDue(b.stopping); close(done) }) {
+		var patience <-chan time.Time
+		b.indexes.locked(func() {
+			if !b.indexes.current.Data.Changed() {
+				patience = time.After(reindexWait)
+			}
+		})
+		select {
+		case <-done:
+		case <-patience:
+		case <-ctx.Done():
 		}
 	}
-	return s
-}
-
-func (s stamp) equal(other stamp) bool {
-	return slices.EqualFunc(s, other, func(a, b os.FileInfo) bool {
-		if a == nil || b == nil {
-			return a == b
-		}
-		return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
-	})
+	return b.indexes.lend()
 }

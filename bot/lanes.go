@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"sync"
 	"time"
 
 	"go.uber.org/zap"
@@ -131,23 +130,4 @@ func guarded(do func() error) (err error) {
 		}
 	}()
 	return do()
-}
-
-// turns gives each person one piece of work on the data at a time, so that their slow queries
-// cannot take all the query processes.
-type turns struct{ held sync.Map }
-
-func (t *turns) take(ctx context.Context, who string) (release func(), err error) {
-	mine := make(chan struct{})
-	for {
-		other, busy := t.held.LoadOrStore(who, mine)
-		if !busy {
-			return func() { t.held.Delete(who); close(mine) }, nil
-		}
-		select {
-		case <-other.(chan struct{}):
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
 }

@@ -141,8 +141,11 @@ func (db *DB) TallyQuestions(ctx context.Context) (t Tally, err error) {
 }
 
 // ForgetQuestions deletes the questions received before a time, but for those that an expert
-// approved and those that are due. It returns how many.
+// approved and those that are due, and the model's answers from before then. It returns how many questions.
 func (db *DB) ForgetQuestions(ctx context.Context, before time.Time) (forgotten int64, err error) {
+	if _, err := db.ExecContext(ctx, `DELETE FROM model_answers WHERE at < ?`, before.UnixMilli()); err != nil {
+		return 0, err
+	}
 	const step = 1000 // a short transaction, so that new questions are not held up
 	for {
 		result, err := db.ExecContext(ctx, `DELETE FROM questions WHERE id IN (
