@@ -40,9 +40,6 @@ func snapshot(data, dir string) (string, error) {
 	if made := stampOf(path)[0]; made != nil && made.Size() == before[0].Size() {
 		return path, nil
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return "", err
-	}
 	return path, atomicfile.Write(path, func(w io.Writer) error {
 		if _, err := io.Copy(w, file); err != nil {
 			return err
