@@ -1,0 +1,160 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
+
+	"trialbot/bot"
+	"trialbot/internal/state"
+	"trialbot/pipeline"
+)
+
+// BotFlags are the settings that serve and demo share.
+type BotFlags struct {
+	RetentionDays int `help:"Days to keep questions that no expert has approved; 0 keeps them for ever." default:"90"`
+
+	RedisFlags
+}
+
+// server is a bot with all that it runs on. serve, demo and their tests start the same one.
+type server struct {
+	log       *zap.Logger
+	state     *state.DB
+	bot       *bot.Bot
+	adapters  []*adapter
+	listeners []listener
+	closers   []func() error
+}
+
+type listener struct {
+	net.Listener
+	handler http.Handler
+}
+
+// openServer opens the state and the bot, and has wire add the platforms and listeners.
+func (f *BotFlags) openServer(ctx context.Context, common *Common, con console, config bot.Config, wire func(*server) error) (*server, error) {
+	if f.RetentionDays < 0 || f.RetentionDays > 36500 {
+		return nil, errors.New("--retention-days must be from 0, which keeps questions for ever, to 36500")
+	}
+	config.Retention, config.RedisURL = time.Duration(f.RetentionDays)*24*time.Hour, f.RedisURL
+	s := &server{log: common.logger(con)}
+	err := s.openState(ctx, common)
+	if err == nil {
+		err = s.openBot(ctx, common, con, config)
+	}
+	if err == nil {
+		err = wire(s)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.close())
+	}
+	return s, nil
+}
+
+// openState takes the state for this process alone among bots: two would answer each question twice.
+func (s *server) openState(ctx context.Context, common *Common) (err error) {
+	if s.state, err = common.openState(ctx); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(s.state.Dir, "bot.lock"))
+	s.closers = append(s.closers, lock.Close, s.state.Close)
+	if locked, err := lock.TryLock(); err != nil {
+		return fmt.Errorf("cannot lock the state folder: %w; name one on a local disk with --state", err)
+	} else if !locked {
+		return fmt.Errorf("another trialbot is already running on the state in %s; stop it, or name another folder with --state", s.state.Dir)
+	}
+	return nil
+}
+
+func (s *server) openBot(ctx context.Context, common *Common, con console, config bot.Config) (err error) {
+	if config.Data, err = common.dataPath(); err != nil {
+		return err
+	}
+	config.State, config.Log, config.Notes = s.state, s.log, cmp.Or(common.Notes, notesBeside(config.Data))
+	config.Open = func(ctx context.Context, data string) (*pipeline.Pipeline, error) {
+		c := *common
+		c.DB, c.State = data, s.state.Dir
+		if _, err := os.Lstat(config.Notes); !errors.Is(err, fs.ErrNotExist) { // a copy has no notes beside it
+			c.Notes = config.Notes
+		}
+		return c.openPipeline(ctx, con, s.state)
+	}
+	if s.bot, err = bot.New(ctx, config); err == nil {
+		s.closers = append(s.closers, s.bot.Close)
+	}
+	return err
+}
+
+func (s *server) listen(ctx context.Context, flag, address string, handler http.Handler) error {
+	l, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return fmt.Errorf("%w; name a free HOST:PORT with %s", err, flag)
+	}
+	s.listeners = append(s.listeners, listener{l, handler})
+	s.closers = append(s.closers, func() error {
+		_ = l.Close() // it is closed already if it has served
+		return nil
+	})
+	s.log.Info("listening", zap.String("flag", flag), zap.Stringer("address", l.Addr()))
+	return nil
+}
+
+// run serves until ctx ends or a part fails. Requests and answers under way are then finished.
+func (s *server) run(ctx context.Context) error {
+	parts, ctx := errgroup.WithContext(ctx)
+	parts.Go(func() error { return s.bot.Run(ctx) })
+	for _, a := range s.adapters {
+		if a.run != nil {
+			parts.Go(func() error { return a.run(ctx) })
+		}
+	}
+	for _, l := range s.listeners {
+		parts.Go(func() error { return l.serve(ctx, s.log) })
+	}
+	err := parts.Wait()
+	s.log.Info("stopped")
+	if errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
+}
+
+func (l listener) serve(ctx context.Context, log *zap.Logger) error {
+	server := &http.Server{
+		Handler: l.handler, ErrorLog: zap.NewStdLog(log),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(l) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		return server.Close()
+	}
+	return nil
+}
+
+func (s *server) close() (err error) {
+	for _, release := range slices.Backward(s.closers) {
+		err = errors.Join(err, release())
+	}
+	return err
+}
