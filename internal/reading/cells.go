@@ -1,6 +1,7 @@
 package reading
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -174,16 +175,18 @@ func (s *cells) within(other *cells) bool { return s.merge(other, without).empty
 
 // String names the cells by their own text, so that it does not depend on the profile's order.
 func (s *cells) String() string {
-	var members []string
-	for i := 0; i < len(s.cuts); i += 2 {
-		if s.sized {
-			members = append(members, strconv.FormatFloat(s.cuts[i], 'g', -1, 64)+".."+strconv.FormatFloat(s.cuts[i+1], 'g', -1, 64))
-			continue
-		}
+	if s.sized {
+		return fmt.Sprint(columnKey(s.column), s.cuts, s.blank)
+	}
+	return fmt.Sprintf("%s %q %t", columnKey(s.column), slices.Sorted(slices.Values(s.texts())), s.blank)
+}
+
+func (s *cells) texts() []string {
+	var texts []string
+	for i := 0; i < len(s.cuts) && !s.sized; i += 2 {
 		for place := int(s.cuts[i]); place < min(int(s.cuts[i+1]), len(s.column.Values)); place++ {
-			members = append(members, s.column.Values[place].Text)
+			texts = append(texts, s.column.Values[place].Text)
 		}
 	}
-	slices.Sort(members)
-	return columnKey(s.column) + "{" + strings.Join(members, "\x00") + "}" + strconv.FormatBool(s.blank)
+	return texts
 }

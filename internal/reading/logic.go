@@ -22,6 +22,15 @@ func Overlap(a, b *Condition) bool {
 	return x.comparable(y) && !x.merge(y, both).empty()
 }
 
+// Passing returns the stored texts that pass c, a condition on one column, and whether blanks do.
+func Passing(c *Condition) (values []string, blank bool) {
+	s := normal(c, nil, true).cells
+	if s == nil {
+		return nil, false
+	}
+	return s.texts(), s.blank
+}
+
 // form is a condition with negation pushed to its leaves and the tests on each column merged.
 type form struct {
 	op    Op // And, Or, Ever or Never with parts; otherwise empty

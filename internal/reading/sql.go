@@ -39,8 +39,18 @@ func FromSQL(p *profile.Profile, sql string) (*Parsed, error) {
 }
 
 // FromQuery is FromSQL for a query that is already parsed.
-func FromQuery(q *sqltree.Query) *Parsed {
+func FromQuery(q *sqltree.Query) *Parsed { return newSQLReader(q).read() }
+
+// Intended is FromQuery, but takes a number that SQLite would compare as text for the number that
+// its author meant. FromQuery leaves such a test Opaque, since that is not what it does.
+func Intended(q *sqltree.Query) *Parsed {
 	r := newSQLReader(q)
+	r.charitable = true
+	return r.read()
+}
+
+func (r *sqlReader) read() *Parsed {
+	q := r.q
 	top := r.simple(q.Root)
 	if top == nil {
 		r.Whole, r.Where = false, r.opaque(q.Root)
@@ -72,6 +82,8 @@ type sqlReader struct {
 	*Parsed
 	q     *sqltree.Query
 	steps int
+
+	charitable bool
 }
 
 func newSQLReader(q *sqltree.Query) *sqlReader {

@@ -133,3 +133,6 @@ func (r *sqlReader) isNumber(e ast.Expr, want float64) bool {
 	n, ok := r.number(e)
 	return ok && n == want
 }
+
+// PlainColumn returns the column that e stands for, as it is, tidied or read as a number, or nil.
+func PlainColumn(q *sqltree.Query, e ast.Expr) *profile.Column { return newSQLReader(q).plain(e) }

@@ -263,7 +263,7 @@ func (r *sqlReader) bound(subject ast.Expr, op Op, limit ast.Expr) *Condition {
 	if column == nil || err != nil {
 		return nil
 	}
-	numeric := sqleval.ComparesAsNumbers(r.q, subject, limit)
+	numeric := r.charitable && column.Kind == profile.Number || sqleval.ComparesAsNumbers(r.q, subject, limit)
 	if column.Kind != profile.Number && (op == Equal || !numeric) || !numeric && (op != Equal || !column.AsText) {
 		return nil
 	}

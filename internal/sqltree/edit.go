@@ -26,11 +26,9 @@ func (e Edit) Overlaps(other Edit) bool { return e.Start < other.End && other.St
 // Apply makes the edits, whose offsets are all in sql as given. Insertions at one place keep
 // their order. An edit that overlaps one to its left is left out.
 func Apply(sql string, edits ...Edit) string {
-	edits = slices.Clone(edits)
-	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 	var out strings.Builder
 	at := 0
-	for _, e := range edits {
+	for _, e := range inOrder(edits) {
 		if e.Start >= at {
 			out.WriteString(sql[at:e.Start])
 			out.WriteString(e.Text)
@@ -80,4 +78,25 @@ func (q *Query) DropCondition(e ast.Expr) (Edit, bool) {
 		return Edit{Start: start, End: e.End()}, true
 	}
 	return Edit{}, false
+}
+
+// Origin returns where an offset of the edited text was before the edits: one place, or, for an
+// offset within new text, the span that this replaced.
+func Origin(edits []Edit, offset int) (start, end int) {
+	for _, e := range inOrder(edits) {
+		switch {
+		case offset <= e.Start:
+			return offset, offset
+		case offset < e.Start+len(e.Text):
+			return e.Start, e.End
+		}
+		if offset += e.End - e.Start - len(e.Text); offset == e.End {
+			break
+		}
+	}
+	return offset, offset
+}
+
+func inOrder(edits []Edit) []Edit {
+	return slices.SortedStableFunc(slices.Values(edits), func(a, b Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 }

@@ -88,7 +88,7 @@ const (
 )
 
 // Ref is one use of a column's name. Its Output is what the name stands for, followed through
-// result aliases, subqueries and CTEs; through a compound, it follows the first SELECT.
+// result aliases, subqueries and CTEs, and through a compound whose parts all give the same column.
 type Ref struct {
 	Node      ast.Expr   // an *ast.Ident or an *ast.QualifiedRef
 	Qualifier *ast.Ident // nil if there is none

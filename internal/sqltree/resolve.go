@@ -47,6 +47,8 @@ func (r *resolver) statement(stmt *ast.SelectStmt, outer *Scope, ctes []*commonT
 			if columns = got; first != nil {
 				first(got)
 			}
+		} else {
+			columns = columns.mixed(got)
 		}
 	}
 	for _, cte := range ctes[inherited:] {
@@ -55,22 +57,34 @@ func (r *resolver) statement(stmt *ast.SelectStmt, outer *Scope, ctes []*commonT
 	return columns
 }
 
+// mixed returns the columns of a compound, which stand for a stored column only if all its parts agree.
+func (first result) mixed(next result) result {
+	outputs := slices.Clone(first.outputs)
+	for i, out := range outputs {
+		if out.Column == nil || i >= len(next.outputs) || next.outputs[i].Column != out.Column {
+			outputs[i] = Output{Name: out.Name}
+		}
+	}
+	return result{outputs, first.open}
+}
+
 func (r *resolver) common(cte *commonTable) {
 	if cte.started {
 		return
 	}
 	cte.started = true
-	r.statement(cte.node.Select, cte.outer, cte.visible, func(got result) {
+	name := func(got result) {
 		cte.result = got
 		if len(cte.node.Columns) == 0 {
 			return
 		}
 		cte.result = result{outputs: make([]Output, len(cte.node.Columns))}
 		copy(cte.outputs, got.outputs)
-		for i, name := range cte.node.Columns {
-			cte.outputs[i].Name = name.Name
+		for i, column := range cte.node.Columns {
+			cte.outputs[i].Name = column.Name
 		}
-	})
+	}
+	name(r.statement(cte.node.Select, cte.outer, cte.visible, func(first result) { name(first.mixed(result{})) }))
 }
 
 func (r *resolver) core(stmt *ast.SelectStmt, core ast.SelectCore, outer *Scope, ctes []*commonTable) result {

@@ -1,0 +1,193 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sqlc-dev/meyer/ast"
+
+	"trialbot/internal/profile"
+	"trialbot/internal/reading"
+	"trialbot/internal/sqleval"
+	"trialbot/internal/sqltext"
+	"trialbot/internal/sqltree"
+	"trialbot/pipeline/check/finding"
+)
+
+// maxCompared is the most values that are searched for near misses, most frequent first.
+const maxCompared = 5000
+
+// absent finds the literals that match no cell of their column.
+func (in *inspection) absent(t *test) []suspicion {
+	if !t.column.Complete {
+		return nil
+	}
+	var found []suspicion
+	for _, leaf := range t.leaves {
+		term, sought := in.unmatched(t, leaf)
+		if !sought || in.lacks(term, t.column) {
+			continue
+		}
+		f := finding.New(finding.Value, finding.Error, "absent-value", t.node, "No row has %s under %s.", quote(term), label(t.column))
+		f = in.intended(t, leaf, term, f)
+		switch others := in.alternatives(t); {
+		case len(others) == 0:
+			found = append(found, certain(f))
+		case f.Fix != nil && len(except(in.index(t.column).spelt(term), others))+len(except(closest(term, frequent(t.column)), others)) > 0:
+			found = append(found, doubtful(f))
+		case !in.seeks(term):
+			// It is one of several alternatives, and may be a spelling that was sought in case.
+			f.Severity, f.Fix = finding.Caution, nil
+			found = append(found, certain(f))
+		}
+	}
+	return found
+}
+
+// unmatched returns what a leaf seeks in vain. A quantity or a date that no row has is no mistake.
+func (in *inspection) unmatched(t *test, leaf *reading.Condition) (string, bool) {
+	if leaf.Op == reading.Is || leaf.Op == reading.Has {
+		return leaf.Terms[0], len(leaf.Values) == 0 && leaf.Terms[0] != ""
+	}
+	isKey := slices.ContainsFunc(in.profile.Joins, func(j profile.Join) bool { return j.From == t.column || j.To == t.column })
+	x := sqleval.Compile(in.query, t.node)
+	return leaf.Bound, leaf.Op == reading.Equal && isKey && x != nil && !slices.Contains(x.Outcome(), !t.negated)
+}
+
+// lacks reports whether the question itself names term as something that the column does not hold.
+func (in *inspection) lacks(term string, column *profile.Column) bool {
+	return slices.ContainsFunc(places(in.asked.Where), func(c *reading.Condition) bool {
+		return lacking(c) && names(c, term) && len(in.index(column).holding(term)) == 0
+	})
+}
+
+// seeks reports whether term is a spelling of something that the question names.
+func (in *inspection) seeks(term string) bool {
+	return slices.ContainsFunc(places(in.asked.Where), func(c *reading.Condition) bool { return names(c, term) })
+}
+
+func frequent(c *profile.Column) []string {
+	texts := make([]string, min(len(c.Values), maxCompared))
+	for i := range texts {
+		texts[i] = c.Values[i].Text
+	}
+	return texts
+}
+
+// intended completes the finding of an absent term with what was evidently meant, if anything.
+func (in *inspection) intended(t *test, leaf *reading.Condition, term string, f Finding) Finding {
+	x := in.index(t.column)
+	if cells := x.spelt(term); len(cells) > 0 {
+		return in.respell(t, term, cells, f)
+	}
+	if cells := x.among(term); len(cells) > 0 {
+		f.Rule = "several-values"
+		f.Message = fmt.Sprintf("%s holds %s only together with other values, as in %s.", label(t.column), quote(term), quote(cells[0]))
+		if len(t.literals) == 1 {
+			f.Fix = in.rewrite(t, has(t.column, term, x))
+		}
+		return f
+	}
+	if cells := coded(term, t.column); len(cells) > 0 {
+		return in.respell(t, term, cells, f)
+	}
+	if moved, ok := in.elsewhere(t, leaf, term, f); ok {
+		return moved
+	}
+	near := closest(term, frequent(t.column))
+	if len(near) == 0 {
+		near = x.spelt(withoutHeader(term, t.column))
+	}
+	if len(near) > 0 && len(except(near, x.spelt(near[0]))) == 0 && t.column.Kind != profile.Identifier && !recognised(term) {
+		return in.respell(t, term, x.spelt(near[0]), f)
+	}
+	if t.column.Kind != profile.Identifier {
+		f.Message += suggest(profile.Nearest(term, frequent(t.column), maxListed))
+	}
+	return f
+}
+
+// withoutHeader drops the words of a column's name from term, as in "breast cancer" for a cancer type.
+func withoutHeader(term string, c *profile.Column) string {
+	header := strings.Fields(strings.ToLower(strings.ReplaceAll(c.Name, "_", " ")))
+	return strings.Join(slices.DeleteFunc(strings.Fields(term), func(word string) bool { return slices.Contains(header, strings.ToLower(word)) }), " ")
+}
+
+// respell puts stored cells in the place of term.
+func (in *inspection) respell(t *test, term string, cells []string, f Finding) Finding {
+	f.Message += " It is stored as " + spellings(cells) + "."
+	at := slices.IndexFunc(t.literals, func(l sqltree.Literal) bool { return l.Value == term })
+	_, isList := t.node.(*ast.InExpr)
+	if _, isPattern := t.node.(*ast.LikeExpr); at >= 0 && !isPattern && in.query.Ref(t.subject) != nil && (isList || len(cells) == 1) {
+		literals := make([]string, len(cells))
+		for i, cell := range cells {
+			literals[i] = t.column.Literal(cell)
+		}
+		return f.With(sqltree.Replace(t.literals[at].Node, strings.Join(literals, ", ")))
+	}
+	if len(t.leaves) > 1 {
+		return f
+	}
+	c := &reading.Condition{Op: reading.Is, Column: t.column, Values: cells, Terms: cells}
+	if t.leaves[0].Op == reading.Has && len(t.column.Separators) > 0 && len(t.column.Items(cells[0])) == 1 {
+		c = has(t.column, cells[0], in.index(t.column))
+	}
+	return f.With(in.rewrite(t, c)...)
+}
+
+// elsewhere looks for term in the other columns of the tables at hand. The test is moved only to
+// a column that holds a different sort of thing: between two that hold drugs, say, the choice of
+// column is part of the meaning.
+func (in *inspection) elsewhere(t *test, leaf *reading.Condition, term string, f Finding) (Finding, bool) {
+	type place struct {
+		source *sqltree.Source
+		column *profile.Column
+	}
+	var found []place
+	for _, source := range t.ref.Scope.Sources {
+		for _, out := range source.Outputs {
+			c := out.Column
+			text := c != nil && (c.Kind == profile.Category || c.Kind == profile.Name || c.Kind == profile.Identifier && digitsOf(term) != term)
+			if text && source.Table != nil && c != t.column && c.SameAs == nil && c.Complete && len(in.index(c).holding(term)) > 0 {
+				found = append(found, place{source, c})
+			}
+		}
+	}
+	if len(found) == 0 {
+		return f, false
+	}
+	var labels []string
+	for _, p := range found {
+		labels = append(labels, p.column.Label())
+	}
+	f.Rule, f.Message = "other-column", f.Message+" It is a value of "+list(labels, "and")+"."
+	to := found[0]
+	if len(found) > 1 || len(t.leaves) > 1 || in.alike(t.column, to.column) {
+		return f, true
+	}
+	alias := t.alias()
+	if alias != "" || len(t.ref.Scope.Sources) > 1 {
+		alias = to.source.Name
+	}
+	if in.query.Ref(t.subject) == nil && leaf.Op != reading.Has {
+		return f.With(sqltree.Replace(t.ref.Node, to.column.Expr(alias))), t.ref.Scope == in.query.ScopeOf(t.node)
+	}
+	edits := []sqltree.Edit{sqltree.Replace(t.ref.Node, to.column.Expr(alias))}
+	if cells := in.index(to.column).spelt(term); len(cells) == 1 && leaf.Op == reading.Is && len(t.literals) == 1 && t.literals[0].Value == term {
+		edits = append(edits, sqltree.Replace(t.literals[0].Node, sqltext.String(cells[0])))
+	}
+	return f.With(edits...), true
+}
+
+// alike reports whether a quarter or more of b's common values also occur in a.
+func (in *inspection) alike(a, b *profile.Column) bool {
+	values := b.Values[:min(len(b.Values), 100)]
+	shared := 0
+	for _, v := range values {
+		if slices.ContainsFunc(b.Items(v.Text), func(item string) bool { return len(in.index(a).holding(item)) > 0 }) {
+			shared++
+		}
+	}
+	return shared*4 >= len(values)
+}

@@ -1,0 +1,409 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/sqlc-dev/meyer/ast"
+
+	"trialbot/internal/ground"
+	"trialbot/internal/profile"
+	"trialbot/internal/reading"
+	"trialbot/internal/sqltree"
+	"trialbot/pipeline/check/finding"
+)
+
+// Verdict says whether a query says what a question says.
+type Verdict int
+
+// The verdicts.
+const (
+	CannotTell Verdict = iota // one of them was not wholly read, and what was read does not differ
+	Agrees                    // perhaps by a narrower but defensible reading
+	Disagrees
+)
+
+// Comparison is how a query's reading stands to a question's.
+type Comparison struct {
+	Verdict Verdict
+	// Exact reports that they agree with no caution, and that no spelling of a value is missed.
+	Exact bool
+	// Missing are the conditions of the question that the query does not enforce, and Unexplained
+	// the conditions of the query that nothing placed in the question calls for.
+	Missing, Unexplained []*reading.Condition
+}
+
+// Compare compares a question's grounding with a query's reading. It does not read the data.
+func Compare(asked *ground.Result, parsed *reading.Parsed) Comparison {
+	comparison, _ := compare(asked, parsed)
+	return comparison
+}
+
+// coverage is one comparison in the making.
+type coverage struct {
+	asked  *ground.Result
+	parsed *reading.Parsed
+	query  *sqltree.Query
+	Comparison
+	found []suspicion
+}
+
+func compare(asked *ground.Result, parsed *reading.Parsed) (Comparison, []suspicion) {
+	c := &coverage{asked: asked, parsed: parsed, query: parsed.Query}
+	switch {
+	case asked.Intent == ground.Lacks:
+		c.add(certain(finding.New(finding.Coverage, finding.Error, "not-recorded", c.query.Root,
+			"The question asks about %s, which this data set does not record.", quote(asked.Missing))))
+	case asked.Intent != ground.Query:
+	default:
+		c.conditions()
+		if !c.trusted() {
+			c.found = nil
+		} else if asked.Complete() {
+			c.shape()
+		}
+	}
+	switch {
+	case slices.ContainsFunc(c.found, func(s suspicion) bool { return s.Kind == finding.Coverage && s.Severity == finding.Error }):
+		c.Verdict = Disagrees
+	case asked.Complete() && c.wholeQuery() && len(c.Missing)+len(c.Unexplained) == 0:
+		c.Verdict, c.Exact = Agrees, len(c.found) == 0
+	case asked.Complete() && parsed.Whole:
+		c.Verdict = Disagrees
+	}
+	return c.Comparison, c.found
+}
+
+func (c *coverage) add(s suspicion) {
+	if len(c.found) < maxFindings {
+		c.found = append(c.found, s)
+	}
+}
+
+// trusted reports whether a difference can be laid to the query. Across several tables, a part of
+// a question can be met in too many ways.
+func (c *coverage) trusted() bool {
+	t := c.parsed.Table
+	if t == nil || c.asked.Table == nil {
+		return false
+	}
+	if len(c.query.Profile.Tables) == 1 || len(t.Note.Columns) > 0 && t == c.asked.Table {
+		return true
+	}
+	return c.asked.Complete() && c.parsed.Whole
+}
+
+// wholeQuery is Parsed.Whole, but overlooks the numbers compared as text, which are value errors.
+func (c *coverage) wholeQuery() bool { return c.parsed.Whole || reading.Intended(c.query).Whole }
+
+// filter is one conjunct of the query, and how the question accounts for it.
+type filter struct {
+	reading.Filter
+	tied bool // it enforces a condition of the question
+	// excess marks one that rules out rows which the question asks for outright.
+	excess bool
+}
+
+// mismatch is conditions of the question, and the filters that seem to stand for them.
+type mismatch struct {
+	asks    []*reading.Condition
+	filters []*filter
+}
+
+func (c *coverage) conditions() {
+	asks := withoutAbsent(c.asked.Where).Conjuncts()
+	var filters []*filter
+	var all []*reading.Condition
+	for _, f := range reading.Intended(c.query).Filters {
+		f.Condition = withoutAbsent(sharingAbsent(f.Condition, places(c.asked.Where)))
+		filters, all = append(filters, &filter{Filter: f}), append(all, f.Condition)
+	}
+	var enforced, unenforced []*reading.Condition
+	for _, ask := range asks {
+		if reading.Implies(reading.All(all...), widest(ask)) || c.broadly(ask, filters) {
+			enforced = append(enforced, ask)
+		} else {
+			unenforced = append(unenforced, ask)
+		}
+	}
+	for _, f := range filters {
+		if f.tied = f.tied || c.harmless(f) || c.accounts(enforced, f); !f.tied {
+			f.excess = !reading.Implies(reading.All(projected(asks, f.Condition)...), f.Condition)
+		}
+	}
+	for _, m := range pair(unenforced, filters) {
+		c.report(m)
+	}
+}
+
+// broadly reports whether a filter seeks the very words of ask within the cell, and so finds more.
+func (c *coverage) broadly(ask *reading.Condition, filters []*filter) bool {
+	for _, f := range filters {
+		has := f.Condition
+		if has.Op != reading.Has || len(ask.Parts) > 0 || len(has.Values) == 0 || !names(ask, has.Terms[0]) {
+			continue
+		}
+		place := projected([]*reading.Condition{ask}, has)[0]
+		if sameColumn(place.Column, has.Column) && reading.Implies(narrowest(place), has) {
+			f.tied = true
+			c.add(certain(finding.New(finding.Coverage, finding.Caution, "broader", f.Expr,
+				"For %s, the query also takes %s.", stated(ask), list(except(has.Values, place.Values), "and"))))
+			return true
+		}
+	}
+	return false
+}
+
+// harmless reports whether f only keeps out the unusable cells of a column that the question concerns.
+func (c *coverage) harmless(f *filter) bool {
+	return !slices.ContainsFunc(f.Condition.Conjuncts(), func(part *reading.Condition) bool {
+		if part.Op != reading.Not || part.Parts[0].Column == nil {
+			return true
+		}
+		leaf := part.Parts[0]
+		column := leaf.Column
+		concerned := column == column.Table.Key || slices.ContainsFunc(c.concerned(), func(other *profile.Column) bool { return sameColumn(column, other) })
+		return !concerned || leaf.Op != reading.Blank && (leaf.Op != reading.Has || column.Kind != profile.Number)
+	})
+}
+
+// concerned returns the columns that the question names in any role.
+func (c *coverage) concerned() []*profile.Column {
+	columns := slices.Concat(c.asked.Mentioned, c.asked.Show)
+	for _, m := range c.asked.Measures {
+		columns = append(columns, m.Column)
+	}
+	for _, g := range c.asked.Groups {
+		columns = append(columns, g.Column)
+	}
+	if c.asked.Order != nil {
+		columns = append(columns, c.asked.Order.Column)
+	}
+	for _, leaf := range places(c.asked.Where) {
+		columns = append(columns, leaf.Column)
+	}
+	return columns
+}
+
+// accounts reports whether the conditions that the query enforces call for f, and notes where f
+// is narrower than they are.
+func (c *coverage) accounts(enforced []*reading.Condition, f *filter) bool {
+	asks := projected(enforced, f.Condition)
+	if reading.Implies(reading.All(asks...), f.Condition) {
+		return true
+	}
+	var served, left []*reading.Condition
+	for i, ask := range asks {
+		if sharesColumn(ask, f.Condition) && reading.Implies(f.Condition, widest(enforced[i])) {
+			served, left = append(served, enforced[i]), append(left, ask)
+		}
+	}
+	if len(served) == 0 {
+		return slices.ContainsFunc(asks, func(ask *reading.Condition) bool { return reading.Implies(narrowest(ask), f.Condition) })
+	}
+	ask := reading.All(left...)
+	omitted := omissions(ask, f.Condition)
+	s := suspicion{tests: []ast.Expr{f.Expr}}
+	switch {
+	case reading.Implies(narrowest(ask), f.Condition) || len(served) > 1 && touchesEach(ask, f.Condition, false):
+		s.Finding = finding.New(finding.Coverage, finding.Caution, "narrower", f.Expr, "The query takes %s narrowly: it leaves out %s.", stated(reading.All(served...)), omitted)
+	case touchesEach(ask, f.Condition, true):
+		s.Finding = finding.New(finding.Value, finding.Error, "missed-spelling", f.Expr, "For %s, the query leaves out %s.", stated(reading.All(served...)), omitted)
+		s.ifItMatters = true
+	default:
+		s.Finding = c.differs(reading.All(served...), []*filter{f})
+		c.Unexplained = append(c.Unexplained, f.Condition)
+	}
+	if c.asked.Complete() {
+		s.Fix = c.replacement(reading.All(served...), []*filter{f})
+	} else if s.Kind == finding.Coverage && s.Severity == finding.Error {
+		return true // the words that were not placed may narrow it so
+	}
+	c.add(s)
+	return true
+}
+
+// pair sorts what is left on both sides into mismatches, joining those that share a column or a term.
+func pair(asks []*reading.Condition, filters []*filter) []*mismatch {
+	var all []*mismatch
+	for _, ask := range asks {
+		all = append(all, &mismatch{asks: []*reading.Condition{ask}})
+	}
+	for _, f := range filters {
+		if f.tied {
+			continue
+		}
+		joined := &mismatch{}
+		for _, related := range []func(ask, f *reading.Condition) bool{sharesTerm, sharesColumn} {
+			if len(joined.asks) > 0 {
+				break
+			}
+			all = slices.DeleteFunc(all, func(m *mismatch) bool {
+				if !slices.ContainsFunc(m.asks, func(ask *reading.Condition) bool { return related(ask, f.Condition) }) {
+					return false
+				}
+				joined.asks, joined.filters = append(joined.asks, m.asks...), append(joined.filters, m.filters...)
+				return true
+			})
+		}
+		joined.filters = append(joined.filters, f)
+		all = append(all, joined)
+	}
+	return all
+}
+
+func (c *coverage) report(m *mismatch) {
+	c.Missing = append(c.Missing, m.asks...)
+	s := suspicion{}
+	for _, f := range m.filters {
+		if s.tests = append(s.tests, f.Expr); f.excess {
+			c.Unexplained = append(c.Unexplained, f.Condition)
+		}
+	}
+	ask := reading.All(m.asks...)
+	switch {
+	case len(m.filters) == 0:
+		if c.testedUnread(ask) {
+			return
+		}
+		s.Finding = finding.New(finding.Coverage, finding.Error, "missing-condition", c.whereOrFrom(),
+			"The question says %s, but the query does not require that %s.", stated(ask), describe(ask))
+		if c.asked.Complete() {
+			s.Fix = c.addition(ask)
+		}
+	case len(m.asks) == 0:
+		f := m.filters[0]
+		if !c.asked.Complete() || !f.excess || opaque(f.Condition) {
+			return
+		}
+		s.Finding = finding.New(finding.Coverage, finding.Error, "extra-condition", f.Expr,
+			"The query requires that %s, which the question does not ask for.", describe(f.Condition))
+		if edit, ok := c.query.DropCondition(f.Expr); ok {
+			s.Fix = []sqltree.Edit{edit}
+		}
+	default:
+		if !c.misput(ask, m.filters, &s) {
+			return
+		}
+	}
+	c.add(s)
+}
+
+// misput words a condition that the query puts differently, unless that cannot safely be claimed.
+func (c *coverage) misput(ask *reading.Condition, filters []*filter, s *suspicion) bool {
+	if slices.ContainsFunc(filters, func(f *filter) bool { return opaque(f.Condition) }) {
+		return false
+	}
+	var put []*reading.Condition
+	for _, f := range filters {
+		put = append(put, f.Condition)
+	}
+	leaves := reading.All(put...).Leaves()
+	s.Finding = c.differs(ask, filters)
+	// The query has the question's own words, but the table has them otherwise.
+	misspelt := !negative(ask) && !negative(reading.All(put...)) &&
+		!slices.ContainsFunc(leaves, func(leaf *reading.Condition) bool { return !lacking(leaf) || !sharesTerm(ask, leaf) })
+	if misspelt {
+		s.Kind, s.Rule = finding.Value, "absent-value"
+	}
+	if c.asked.Complete() || misspelt && len(leaves) == 1 && len(ask.Parts) == 0 {
+		s.Fix = c.replacement(ask, filters)
+		return true
+	}
+	return misspelt || !slices.ContainsFunc(leaves, func(leaf *reading.Condition) bool { return sharesTerm(ask, leaf) || c.mayBeUnplaced(leaf) })
+}
+
+func (c *coverage) differs(ask *reading.Condition, filters []*filter) Finding {
+	var put []*reading.Condition
+	for _, f := range filters {
+		put = append(put, f.Condition)
+	}
+	return finding.New(finding.Coverage, finding.Error, "different-condition", filters[0].Expr,
+		"The question says %s, which means that %s; the query instead requires that %s.", stated(ask), describe(ask), describe(reading.All(put...)))
+}
+
+// mayBeUnplaced reports whether a phrase that was not understood could stand for leaf.
+func (c *coverage) mayBeUnplaced(leaf *reading.Condition) bool {
+	return c.asked.Tie != nil || slices.ContainsFunc(c.asked.Unplaced, func(p ground.Phrase) bool {
+		return sharesTerm(&reading.Condition{Phrase: p.Text, Terms: p.Nearest}, leaf)
+	})
+}
+
+// testedUnread reports whether some part of the query that was not read uses a column of ask.
+func (c *coverage) testedUnread(ask *reading.Condition) bool {
+	read := func(ref *sqltree.Ref) bool {
+		_, shown := c.query.Parent(ref.Node).(*ast.ResultColumn)
+		return shown || slices.ContainsFunc(c.parsed.Filters, func(f reading.Filter) bool {
+			return !opaque(f.Condition) && f.Expr.Pos() <= ref.Node.Pos() && ref.Node.End() <= f.Expr.End()
+		})
+	}
+	return !c.wholeQuery() && slices.ContainsFunc(c.query.Refs, func(ref *sqltree.Ref) bool {
+		return sharesColumn(ask, &reading.Condition{Column: ref.Column}) && !read(ref)
+	})
+}
+
+// scope returns the outermost SELECT that reads the table asked about.
+func (c *coverage) scope() *sqltree.Scope {
+	s := c.query.First(c.query.Root)
+	for range c.query.Scopes {
+		if s != nil && len(s.Sources) == 1 && s.Sources[0].Select != nil {
+			s = c.query.First(s.Sources[0].Select)
+		}
+	}
+	if s == nil || len(s.Sources) == 0 || len(s.Stmt.Cores) > 1 || len(c.query.Root.Cores) > 1 {
+		return nil
+	}
+	return s
+}
+
+func (c *coverage) whereOrFrom() ast.Node {
+	switch s := c.scope(); {
+	case s == nil:
+		return c.query.Root
+	case s.Select.Where != nil:
+		return s.Select.Where
+	default:
+		return s.Select.From[len(s.Select.From)-1]
+	}
+}
+
+// compile writes ask for use within s, or returns "" if s does not read its one table.
+func compile(ask *reading.Condition, s *sqltree.Scope) string {
+	leaves := ask.Leaves()
+	if s == nil || slices.ContainsFunc(leaves, func(l *reading.Condition) bool { return l.Column == nil || l.Column.Table != leaves[0].Column.Table }) {
+		return ""
+	}
+	for _, source := range s.Sources {
+		if source.Table != leaves[0].Column.Table {
+			continue
+		}
+		if len(s.Sources) == 1 && source.Node.Alias == nil {
+			return predicate(ask, "")
+		}
+		return predicate(ask, source.Name)
+	}
+	return ""
+}
+
+func (c *coverage) addition(ask *reading.Condition) []sqltree.Edit {
+	if text := compile(ask, c.scope()); text != "" {
+		return c.scope().AddCondition(text)
+	}
+	return nil
+}
+
+func (c *coverage) replacement(ask *reading.Condition, filters []*filter) []sqltree.Edit {
+	slices.SortFunc(filters, func(a, b *filter) int { return a.Expr.Pos() - b.Expr.Pos() })
+	text := compile(ask, c.query.ScopeOf(filters[0].Expr))
+	if text == "" {
+		return nil
+	}
+	edits := []sqltree.Edit{sqltree.Replace(filters[0].Expr, text)}
+	for _, f := range filters[1:] {
+		edit, ok := c.query.DropCondition(f.Expr)
+		if !ok {
+			return nil
+		}
+		edits = append(edits, edit)
+	}
+	return edits
+}

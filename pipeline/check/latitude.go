@@ -1,0 +1,210 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"trialbot/internal/profile"
+	"trialbot/internal/reading"
+)
+
+// A question's condition can be read in more than one way: on another column (Also), or for the
+// values that it names outright (Core). These functions give the limits of that latitude.
+
+// mapLeaves rebuilds c with each leaf replaced. affirmed is false for a leaf under a negation.
+func mapLeaves(c *reading.Condition, affirmed bool, f func(leaf *reading.Condition, affirmed bool) *reading.Condition) *reading.Condition {
+	if len(c.Parts) == 0 {
+		return f(c, affirmed)
+	}
+	mapped := *c
+	mapped.Parts = nil
+	for _, part := range c.Parts {
+		mapped.Parts = append(mapped.Parts, mapLeaves(part, affirmed != (c.Op == reading.Not || c.Op == reading.Never), f))
+	}
+	return &mapped
+}
+
+func core(leaf *reading.Condition) *reading.Condition {
+	if len(leaf.Core) == 0 {
+		return leaf
+	}
+	narrow := *leaf
+	narrow.Values = leaf.Core
+	return &narrow
+}
+
+// widest returns what any defensible reading of ask implies.
+func widest(ask *reading.Condition) *reading.Condition {
+	wide := mapLeaves(ask, true, func(leaf *reading.Condition, affirmed bool) *reading.Condition {
+		all := append([]*reading.Condition{leaf}, leaf.Also...)
+		if affirmed {
+			return reading.Any(all...)
+		}
+		for i := range all {
+			all[i] = core(all[i])
+		}
+		return reading.All(all...)
+	})
+	if negative(ask) || ask.Op == reading.Ever {
+		return wide
+	}
+	return reading.Any(wide, &reading.Condition{Op: reading.Ever, Parts: []*reading.Condition{wide}})
+}
+
+// narrowest returns what implies any defensible reading of ask on its own columns.
+func narrowest(ask *reading.Condition) *reading.Condition {
+	if ask.Op == reading.Ever {
+		ask = ask.Parts[0]
+	}
+	return mapLeaves(ask, true, func(leaf *reading.Condition, affirmed bool) *reading.Condition {
+		if affirmed {
+			return core(leaf)
+		}
+		return reading.Any(leaf, &reading.Condition{Op: reading.Blank, Column: leaf.Column})
+	})
+}
+
+// projected moves each leaf of asks to a column that the filter uses, where that is defensible.
+func projected(asks []*reading.Condition, filter *reading.Condition) []*reading.Condition {
+	used := func(c *reading.Condition) bool {
+		return slices.ContainsFunc(c.Leaves(), func(leaf *reading.Condition) bool {
+			return slices.ContainsFunc(filter.Leaves(), func(f *reading.Condition) bool { return sameColumn(f.Column, leaf.Column) })
+		})
+	}
+	moved := make([]*reading.Condition, len(asks))
+	for i, ask := range asks {
+		moved[i] = mapLeaves(ask, true, func(leaf *reading.Condition, _ bool) *reading.Condition {
+			if at := slices.IndexFunc(leaf.Also, used); at >= 0 && !used(leaf) {
+				return leaf.Also[at]
+			}
+			return leaf
+		})
+	}
+	return moved
+}
+
+// places returns the leaves of c and their alternatives.
+func places(c *reading.Condition) []*reading.Condition {
+	var all []*reading.Condition
+	for _, leaf := range c.Leaves() {
+		all = append(all, leaf)
+		for _, also := range leaf.Also {
+			all = append(all, also.Leaves()...)
+		}
+	}
+	return all
+}
+
+// touchesEach reports whether the filter lets through some value of each of ask's leaves, all of
+// which are tests on text. If outright, it must be a value that the phrase names outright.
+func touchesEach(ask, filter *reading.Condition, outright bool) bool {
+	return !negative(ask) && !slices.ContainsFunc(ask.Leaves(), func(leaf *reading.Condition) bool {
+		if outright {
+			leaf = core(leaf)
+		}
+		return len(leaf.Values) == 0 || !reading.Overlap(leaf, filter)
+	})
+}
+
+// omissions words the cells that meet ask and not the filter.
+func omissions(ask, filter *reading.Condition) string {
+	omitted := reading.All(ask, &reading.Condition{Op: reading.Not, Parts: []*reading.Condition{filter}})
+	values, blank := reading.Passing(omitted)
+	switch {
+	case len(values) > 0:
+		return spellings(values)
+	case blank:
+		return "the rows where it is blank"
+	}
+	return "some rows that fit"
+}
+
+func lacking(c *reading.Condition) bool {
+	return (c.Op == reading.Is || c.Op == reading.Has) && len(c.Values) == 0 && c.Column.Complete
+}
+
+// withoutAbsent drops the alternatives that match nothing, where others are left.
+func withoutAbsent(c *reading.Condition) *reading.Condition {
+	if c == nil || len(c.Parts) == 0 {
+		return c
+	}
+	var parts []*reading.Condition
+	for _, part := range c.Parts {
+		excludesNothing := c.Op == reading.And && part.Op == reading.Not && lacking(part.Parts[0])
+		if !excludesNothing && (c.Op != reading.Or || !lacking(part) || len(part.Also) > 0) {
+			parts = append(parts, withoutAbsent(part))
+		}
+	}
+	if len(parts) == 0 {
+		return c
+	}
+	if len(parts) == 1 && (c.Op == reading.And || c.Op == reading.Or) {
+		return parts[0]
+	}
+	pruned := *c
+	pruned.Parts = parts
+	return &pruned
+}
+
+// sharingAbsent gives a term that both sides seek in vain the question's own form, so that they compare equal.
+func sharingAbsent(filter *reading.Condition, asked []*reading.Condition) *reading.Condition {
+	return mapLeaves(filter, true, func(leaf *reading.Condition, _ bool) *reading.Condition {
+		for _, ask := range asked {
+			unlisted := leaf.Column != nil && !leaf.Column.Complete && sameColumn(leaf.Column, ask.Column) && len(leaf.Terms) > 0
+			if (unlisted || lacking(leaf) && lacking(ask)) && names(ask, leaf.Terms[0]) {
+				return ask
+			}
+		}
+		return leaf
+	})
+}
+
+func negative(c *reading.Condition) bool {
+	return c.Op == reading.Not || c.Op == reading.Never || slices.ContainsFunc(c.Parts, negative)
+}
+
+func opaque(c *reading.Condition) bool {
+	return slices.ContainsFunc(c.Leaves(), func(leaf *reading.Condition) bool { return leaf.Op == reading.Opaque })
+}
+
+func sameColumn(a, b *profile.Column) bool {
+	return a != nil && b != nil && a.Original() == b.Original()
+}
+
+func sharesColumn(ask, filter *reading.Condition) bool {
+	return slices.ContainsFunc(places(ask), func(a *reading.Condition) bool {
+		return slices.ContainsFunc(filter.Leaves(), func(f *reading.Condition) bool { return sameColumn(a.Column, f.Column) })
+	})
+}
+
+// sharesTerm reports whether the filter uses some of the words, or the number, of ask.
+func sharesTerm(ask, filter *reading.Condition) bool {
+	return slices.ContainsFunc(places(ask), func(a *reading.Condition) bool {
+		return slices.ContainsFunc(filter.Leaves(), func(f *reading.Condition) bool {
+			if f.Bound != "" {
+				return f.Bound == a.Bound || a.Column == nil && strings.Contains(a.Phrase, f.Bound)
+			}
+			return slices.ContainsFunc(f.Terms, func(term string) bool {
+				key := spelling(term)
+				return names(a, term) || len(key) > 3 && slices.ContainsFunc(spokenAs(a), func(own string) bool {
+					own = spelling(own)
+					return len(own) > 3 && (strings.Contains(key, own) || strings.Contains(own, key))
+				})
+			})
+		})
+	})
+}
+
+func spokenAs(c *reading.Condition) []string {
+	return append(slices.Clip(c.Terms[:min(len(c.Terms), 100)]), c.Phrase)
+}
+
+// names reports whether term is one of the spellings that c seeks, or its phrase, or words of that.
+func names(c *reading.Condition, term string) bool {
+	key := spelling(term)
+	if slices.ContainsFunc(spokenAs(c), func(own string) bool { return own != "" && spelling(own) == key }) {
+		return true
+	}
+	pad := func(s string) string { return " " + strings.Join(strings.Fields(strings.ToLower(s)), " ") + " " }
+	return len(key) > 3 && strings.Contains(pad(c.Phrase), pad(term))
+}

@@ -1,0 +1,139 @@
+package check
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"trialbot/internal/sqltree"
+	"trialbot/pipeline/check/finding"
+)
+
+// maxInspections bounds the work on one query.
+const maxInspections = 16
+
+// repair applies the findings' repairs and checks again, until nothing is left that it can repair.
+func (c *Checker) repair(ctx context.Context, given *inspection) Report {
+	report := Report{Findings: given.findings, Comparison: given.comparison}
+	var history [][]sqltree.Edit
+	current, seen := given, map[string]bool{given.sql: true}
+	for ctx.Err() == nil {
+		next, made := current.improve(ctx, seen)
+		if next == nil {
+			break
+		}
+		var edits []sqltree.Edit
+		for _, f := range made {
+			edits = append(edits, f.Fix...)
+			report.Corrections = append(report.Corrections, correction(current.sql, f))
+		}
+		history = append(history, edits)
+		if !current.runs { // what the system errors hid was also in the query as given
+			report.Findings = addUncovered(report.Findings, next.findings, history)
+			report.Comparison = next.comparison
+		}
+		current = next
+	}
+	if current == given || !current.runs {
+		report.Corrections, report.Open = nil, report.Findings
+		return report
+	}
+	if Errors(given.findings) > 0 && !given.runs {
+		report.Comparison = Comparison{}
+	}
+	report.Fixed, report.Open = current.sql, current.findings
+	return report
+}
+
+// improve tries the repairs together and then each alone, and returns the first attempt that does
+// no harm. Repairs of the structure may copy parts of the query, so they come last and only alone.
+func (in *inspection) improve(ctx context.Context, seen map[string]bool) (*inspection, []Finding) {
+	var errors, cautions []Finding
+	for _, f := range in.findings[:len(in.findings)-in.structural] {
+		if f.Severity == finding.Error {
+			errors = append(errors, f)
+		} else {
+			cautions = append(cautions, f)
+		}
+	}
+	attempts := [][]Finding{compatible(append(errors, cautions...))}
+	for i := range in.findings {
+		attempts = append(attempts, in.findings[i:i+1])
+	}
+	for _, attempt := range attempts {
+		var edits []sqltree.Edit
+		for _, f := range attempt {
+			edits = append(edits, f.Fix...)
+		}
+		sql := sqltree.Apply(in.sql, edits...)
+		if seen[sql] || len(seen) > maxInspections {
+			continue
+		}
+		seen[sql] = true
+		if next := in.inspect(ctx, in.question, in.asked, sql); !next.worseThan(in) {
+			return next, attempt
+		}
+	}
+	return nil, nil
+}
+
+func (in *inspection) worseThan(before *inspection) bool {
+	if !before.runs {
+		return before.query != nil && in.query == nil
+	}
+	// A repair may uncover a test that made no difference before, but only one that it can repair too.
+	stuck := func(findings []Finding) int {
+		return Errors(slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Fix != nil }))
+	}
+	return !in.runs || stuck(in.findings) > stuck(before.findings)
+}
+
+// compatible keeps the findings whose repairs can be made together, preferring the earlier.
+func compatible(findings []Finding) []Finding {
+	var kept []Finding
+	var taken []sqltree.Edit
+	for _, f := range findings {
+		clashes := slices.ContainsFunc(f.Fix, func(e sqltree.Edit) bool {
+			return slices.ContainsFunc(taken, func(other sqltree.Edit) bool {
+				// An insertion may depend on the text beside it.
+				inserts := e.Start == e.End || other.Start == other.End
+				return e.Overlaps(other) || inserts && e.Start <= other.End && other.Start <= e.End
+			})
+		})
+		if f.Fix != nil && !clashes {
+			kept, taken = append(kept, f), append(taken, f.Fix...)
+		}
+	}
+	return kept
+}
+
+// correction shows the place of a finding before and after its repair.
+func correction(sql string, f Finding) Correction {
+	start, end := f.Start, f.End
+	for _, e := range f.Fix {
+		start, end = min(start, e.Start), max(end, e.End)
+	}
+	fixed := sqltree.Apply(sql, f.Fix...)
+	return Correction{
+		Why:    f.Message,
+		Before: strings.TrimSpace(sql[start:end]),
+		After:  strings.TrimSpace(fixed[start : end+len(fixed)-len(sql)]),
+	}
+}
+
+// addUncovered adds the new findings of a later version, with their places in the first.
+func addUncovered(known, later []finding.Finding, history [][]sqltree.Edit) []Finding {
+	known = slices.Clone(known)
+	for _, f := range later {
+		if slices.ContainsFunc(known, func(k Finding) bool { return k.Message == f.Message }) {
+			continue
+		}
+		for _, edits := range slices.Backward(history) {
+			f.Start, _ = sqltree.Origin(edits, f.Start)
+			_, f.End = sqltree.Origin(edits, f.End)
+		}
+		f.Fix = nil // its offsets are of the later version
+		known = append(known, f)
+	}
+	return known
+}
