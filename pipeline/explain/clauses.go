@@ -183,7 +183,7 @@ func (w wording) expression(q *sqltree.Query, e ast.Expr) string {
 		return code(q.Text(e))
 	}
 	name := strings.ToLower(call.Name.Name)
-	f := functions[reading.Func(strings.Replace(name, "avg", string(reading.Average), 1))]
+	f := reading.Func(strings.Replace(name, "avg", string(reading.Average), 1))
 	switch {
 	case name == "count" && len(call.Args) == 0:
 		return "the number of rows"
@@ -191,8 +191,8 @@ func (w wording) expression(q *sqltree.Query, e ast.Expr) string {
 		return "the number of different values of " + w.expression(q, call.Args[0])
 	case name == "count":
 		return "the number of rows with a value for " + w.expression(q, call.Args[0])
-	case f != "" && !call.Distinct && len(call.Args) == 1:
-		return "the " + f + " " + w.expression(q, call.Args[0])
+	case functions[f] != "" && !call.Distinct && len(call.Args) == 1:
+		return "the " + applied(f, w.expression(q, call.Args[0]))
 	}
 	return code(q.Text(e))
 }
@@ -220,6 +220,11 @@ func (w wording) test(q *sqltree.Query, e ast.Expr) string {
 		}
 		return !unsure
 	})
+	for _, ref := range q.Refs {
+		if within(ref.Node, e) && len(sqltree.Aggregates(ref.Expr)) > 0 {
+			unsure = true // it tests what a subquery made of a column, such as its highest value
+		}
+	}
 	for _, leaf := range c.Leaves() {
 		// IS NULL alone misses the cells that are empty text.
 		unsure = unsure || leaf.Op == reading.Blank && leaf.Column.BlankText && !strings.Contains(q.Text(e), "''")

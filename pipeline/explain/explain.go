@@ -95,6 +95,18 @@ func whole(parsed *reading.Parsed) bool {
 			return false
 		}
 	}
+	// A subquery that picks one of an entity's values is worded only where that value is measured.
+	for _, ref := range q.Refs {
+		picked := sqltree.Call(ref.Expr, "min", "max")
+		if picked == nil || ref.Source == nil || isNullTest(q.Parent(ref.Node)) {
+			continue
+		}
+		for _, of := range q.RefsIn(picked) {
+			if !of.Column.PerEntity && !slices.ContainsFunc(sqltree.Aggregates(top.Select), func(f *ast.FuncCall) bool { return within(ref.Node, f) }) {
+				return false
+			}
+		}
+	}
 	// Rows of a subquery that keeps several columns distinct are no count of any one of them.
 	counted := slices.ContainsFunc(sqltree.Aggregates(top.Select), func(f *ast.FuncCall) bool { return f.Star })
 	for _, s := range q.Scopes {
@@ -104,6 +116,19 @@ func whole(parsed *reading.Parsed) bool {
 		}
 	}
 	return true
+}
+
+func within(n, outer ast.Node) bool { return outer.Pos() <= n.Pos() && n.End() <= outer.End() }
+
+func isNullTest(n ast.Node) bool {
+	switch n := n.(type) {
+	case *ast.IsExpr:
+		literal, ok := n.Y.(*ast.Literal)
+		return ok && literal.Kind == ast.LitNull
+	case *ast.NullCheckExpr:
+		return true
+	}
+	return false
 }
 
 func substitutions(parsed *reading.Parsed, asked *ground.Result) []string {

@@ -157,12 +157,8 @@ func (w wording) tieBreakers(q *sqltree.Query, s *sqltree.Scope) string {
 // SortTerms returns the ORDER BY of s, less any first terms that only put blanks last.
 func SortTerms(s *sqltree.Scope) []*ast.OrderingTerm {
 	terms := s.Select.OrderBy
-	for ; len(terms) > 1; terms = terms[1:] {
-		switch sqltree.Unparen(terms[0].Expr).(type) {
-		case *ast.IsExpr, *ast.NullCheckExpr:
-		default:
-			return terms
-		}
+	for len(terms) > 1 && isNullTest(sqltree.Unparen(terms[0].Expr)) {
+		terms = terms[1:]
 	}
 	return terms
 }

@@ -43,7 +43,14 @@ func (w wording) counted(r *reading.Reading, m reading.Measure) string {
 }
 
 // Measure names a sum, an average or an extreme, such as "average Enrolment".
-func Measure(m reading.Measure) string { return functions[m.Func] + " " + m.Column.Label() }
+func Measure(m reading.Measure) string { return applied(m.Func, m.Column.Label()) }
+
+func applied(f reading.Func, to string) string {
+	if f == reading.Sum && strings.HasPrefix(strings.ToLower(to), functions[f]) {
+		return "sum of " + to
+	}
+	return functions[f] + " " + to
+}
 
 func (w wording) measure(r *reading.Reading, m reading.Measure) string {
 	switch m.Func {
@@ -52,7 +59,7 @@ func (w wording) measure(r *reading.Reading, m reading.Measure) string {
 	case reading.Share:
 		return "percentage of " + w.counted(r, m) + " where " + w.condition(m.Part)
 	}
-	return functions[m.Func] + " " + w.column(m.Column)
+	return applied(m.Func, w.column(m.Column))
 }
 
 func (w wording) measures(r *reading.Reading) string {
