@@ -52,7 +52,7 @@ func (b *Background) figures(v *View, f *frame) {
 			text = b.measure(*m, row[i], len(row) == 1)
 		}
 		if text == "" {
-			text = shorten(f.fields[i].label, 60) + ": " + figure(row[i])
+			text = Shorten(f.fields[i].label, 60) + ": " + figure(row[i])
 		} else if !surveyed && m.Func == reading.Count && b.countsEntities(*m) {
 			matched.entities = integer(row[i])
 		}

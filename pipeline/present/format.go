@@ -51,7 +51,7 @@ func rounded(x float64) float64 {
 func cellText(cell any, computed bool) string {
 	switch v := cell.(type) {
 	case string:
-		return shorten(strings.ToValidUTF8(profile.Trim(v), "\uFFFD"), maxCell)
+		return Shorten(strings.ToValidUTF8(profile.Trim(v), "\uFFFD"), maxCell)
 	case []byte:
 		return fmt.Sprintf("(%s)", count(len(v), "byte"))
 	case int64:
@@ -74,13 +74,13 @@ func figure(cell any) string {
 		return humanize.Commaf(rounded(x))
 	}
 	if text := cellText(cell, true); text != "" {
-		return shorten(text, 100)
+		return Shorten(text, 100)
 	}
 	return "no value"
 }
 
-// shorten cuts text to at most limit characters.
-func shorten(text string, limit int) string {
+// Shorten cuts text to at most limit characters.
+func Shorten(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}

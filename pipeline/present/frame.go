@@ -88,7 +88,7 @@ func frameOf(columns []*profile.Column, rows [][]any) *frame {
 func (f *frame) labels() []string {
 	labels := make([]string, len(f.fields))
 	for i, field := range f.fields {
-		labels[i] = shorten(strings.ToValidUTF8(field.label, "\uFFFD"), maxCell)
+		labels[i] = Shorten(strings.ToValidUTF8(field.label, "\uFFFD"), maxCell)
 	}
 	return labels
 }
@@ -146,7 +146,7 @@ func (f *frame) cell(rows [][]any, i int) Cell {
 		}
 	}
 	joined := strings.Join(texts, "; ")
-	c := Cell{Text: shorten(joined, maxCell)}
+	c := Cell{Text: Shorten(joined, maxCell)}
 	if field.stored != nil && c.Text == joined && !strings.HasSuffix(joined, "…") {
 		c.Link = field.stored.URL(texts...)
 	}

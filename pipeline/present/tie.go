@@ -48,5 +48,5 @@ func findTie(ctx context.Context, db *dataset.DB, parsed *reading.Parsed) (strin
 	case tied > maxTied:
 		amount = "over " + whole(maxTied) + " more"
 	}
-	return fmt.Sprintf("The limit cuts through a tie: %s with %s left out", amount, shorten(cellText(last, true), 60)), nil
+	return fmt.Sprintf("The limit cuts through a tie: %s with %s left out", amount, Shorten(cellText(last, true), 60)), nil
 }

@@ -162,9 +162,9 @@ func (w *watch) notes(s *source) []string {
 		notes = append(notes, fmt.Sprintf("%s included although %s is %s", n, label, lack))
 	}
 	if values := w.oddValues(); w.oddRows > 0 && w.column.Kind == profile.Date {
-		notes = append(notes, fmt.Sprintf("In %s, %s is not a plain date (the column has cells such as %s) and may be misplaced", count(w.oddRows, "row"), label, shorten(values[0], 60)))
+		notes = append(notes, fmt.Sprintf("In %s, %s is not a plain date (the column has cells such as %s) and may be misplaced", count(w.oddRows, "row"), label, Shorten(values[0], 60)))
 	} else if w.oddRows > 0 {
-		notes = append(notes, fmt.Sprintf("In %s, %s is more than one plain number (the column has cells such as %s); only the first number is read", count(w.oddRows, "row"), label, shorten(values[0], 60)))
+		notes = append(notes, fmt.Sprintf("In %s, %s is more than one plain number (the column has cells such as %s); only the first number is read", count(w.oddRows, "row"), label, Shorten(values[0], 60)))
 	}
 	return notes
 }
