@@ -141,6 +141,23 @@ func (v view) Complete(ctx context.Context, prefix string, limit int) ([]*Exampl
 		ORDER BY `+rank+`, length(folded), folded`, fold(prefix), limit)
 }
 
+// Knows reports whether the bank has e's question or SQL already. What was withdrawn with another
+// parent does not count.
+func (v view) Knows(ctx context.Context, e *Example) (known bool, err error) {
+	err = v.q.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM examples WHERE (query = ? OR folded = ?)
+		AND (state NOT IN ('revoked', 'set-aside') OR +parent = ?))`, e.SQL, fold(e.Question), e.Parent).Scan(&known)
+	return known, err
+}
+
+// WithFewerVariants returns the ids of the approved examples that have fewer than n variants in use.
+func (v view) WithFewerVariants(ctx context.Context, n int) ([]int64, error) {
+	return collect(ctx, v, func(rows *sql.Rows) (id int64, err error) {
+		err = rows.Scan(&id)
+		return id, err
+	}, `SELECT id FROM examples AS e WHERE state = 'approved'
+		AND (SELECT count(*) FROM examples WHERE parent = e.id AND +state = 'variant') < ? ORDER BY id`, n)
+}
+
 // Terms returns the terms in force: those of the approved examples, each once, oldest first.
 func (v view) Terms(ctx context.Context) ([]Term, error) {
 	return collect(ctx, v, func(rows *sql.Rows) (t Term, err error) {

@@ -32,15 +32,16 @@ type Job struct {
 
 // AddJob queues a job for example, unless one is waiting already, and reports whether it did.
 func AddJob(ctx context.Context, tx *sql.Tx, example int64, now time.Time) (bool, error) {
-	return jobChanged(tx.ExecContext(ctx, `
+	n, err := jobsChanged(tx.ExecContext(ctx, `
 		INSERT INTO jobs (example, state, created, due) VALUES (?1, 'waiting', ?2, ?2) ON CONFLICT DO NOTHING`,
 		example, now.UnixMilli()))
+	return n > 0, err
 }
 
-// FinishJob marks a job done, and reports false if it was done before.
-func FinishJob(ctx context.Context, tx *sql.Tx, id int64, variants int) (bool, error) {
-	return jobChanged(tx.ExecContext(ctx, `
-		UPDATE jobs SET state = 'done', variants = ?, error = '' WHERE id = ? AND state != 'done'`, variants, id))
+// FinishJob marks a job done, in the transaction that stores its variants.
+func FinishJob(ctx context.Context, tx *sql.Tx, id int64, variants int) error {
+	_, err := tx.ExecContext(ctx, `UPDATE jobs SET state = 'done', variants = variants + ?, error = '' WHERE id = ?`, variants, id)
+	return err
 }
 
 // FailJob stores j's State, Attempts, Error and Due, unless the job has ended or been retried since.
@@ -53,9 +54,12 @@ func (db *DB) FailJob(ctx context.Context, j Job) error {
 
 // RetryJobs queues the dead job with that id again, or every dead job for id 0, and returns how many.
 func RetryJobs(ctx context.Context, tx *sql.Tx, id int64, now time.Time) (int, error) {
-	result, err := tx.ExecContext(ctx, `
+	return jobsChanged(tx.ExecContext(ctx, `
 		UPDATE OR IGNORE jobs SET state = 'waiting', round = round + 1, attempts = 0, due = ?2
-		WHERE state = 'dead' AND ?1 IN (0, id)`, id, now.UnixMilli())
+		WHERE state = 'dead' AND ?1 IN (0, id)`, id, now.UnixMilli()))
+}
+
+func jobsChanged(result sql.Result, err error) (int, error) {
 	if err != nil {
 		return 0, err
 	}
@@ -63,12 +67,13 @@ func RetryJobs(ctx context.Context, tx *sql.Tx, id int64, now time.Time) (int, e
 	return int(n), err
 }
 
-func jobChanged(result sql.Result, err error) (bool, error) {
-	if err != nil {
-		return false, err
+// Job returns the job with that id, if there is one.
+func (db *DB) Job(ctx context.Context, id int64) (j Job, found bool, err error) {
+	jobs, err := db.jobs(ctx, `id = ?`, id)
+	if len(jobs) == 0 {
+		return Job{}, false, err
 	}
-	n, err := result.RowsAffected()
-	return n > 0, err
+	return jobs[0], true, err
 }
 
 // Jobs returns up to limit jobs in a state, or in any for "", newest first.
