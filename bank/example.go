@@ -65,6 +65,8 @@ type Example struct {
 
 	By string    `json:"by,omitempty"` // who made the last decision on it, and when
 	At time.Time `json:"at"`
+
+	Reader string `json:"-"` // see Judged
 }
 
 // SubQuestion asks about one predicate of an example. Only Question is always set.
@@ -89,6 +91,8 @@ type Term struct {
 	Table     string `json:"table"`
 	Condition string `json:"condition"` // SQL that can follow WHERE in a query on Table
 	Meaning   string `json:"meaning"`   // the condition in plain words
+	// Stale is set by Store.Terms when every approval that teaches the term awaits another look.
+	Stale bool `json:"stale,omitempty"`
 }
 
 // fold is a question without its differences of case and spacing.

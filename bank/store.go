@@ -158,19 +158,21 @@ func (v view) WithFewerVariants(ctx context.Context, n int) ([]int64, error) {
 		AND (SELECT count(*) FROM examples WHERE parent = e.id AND +state = 'variant') < ? ORDER BY id`, n)
 }
 
-// Terms returns the terms in force: those of the approved examples, each once, oldest first.
-func (v view) Terms(ctx context.Context) ([]Term, error) {
+// Terms returns the terms that approved and stale examples teach, each once, oldest first. It leaves
+// out the examples with the ids in except.
+func (v view) Terms(ctx context.Context, except ...int64) ([]Term, error) {
 	return collect(ctx, v, func(rows *sql.Rows) (t Term, err error) {
-		err = rows.Scan(&t.Phrase, &t.Table, &t.Condition, &t.Meaning)
+		err = rows.Scan(&t.Phrase, &t.Table, &t.Condition, &t.Meaning, &t.Stale)
 		return t, err
-	}, `SELECT phrase, table_name, condition, meaning FROM terms CROSS JOIN examples ON id = example
-		WHERE state = 'approved' GROUP BY phrase, table_name, condition ORDER BY min(id), phrase`)
+	}, `SELECT phrase, table_name, condition, meaning, min(state = 'stale') FROM terms CROSS JOIN examples ON id = example
+		WHERE state IN ('approved', 'stale') AND NOT EXISTS (SELECT 1 FROM json_each(?) WHERE value = example)
+		GROUP BY phrase, table_name, condition ORDER BY min(id), phrase`, asJSON(except))
 }
 
 func (v view) examples(ctx context.Context, clause string, args ...any) ([]*Example, error) {
 	return collect(ctx, v, scanExample, `
 		SELECT id, question, thread, query, decomposition, origin, state, findings, note,
-			coalesce(parent, 0), mutation, data_version, digest, decided_by, decided_at,
+			coalesce(parent, 0), mutation, data_version, digest, decided_by, decided_at, read_with,
 			(SELECT json_group_array(json_object('phrase', phrase, 'table', table_name, 'condition', condition, 'meaning', meaning))
 				FROM terms WHERE example = id)
 		FROM examples WHERE `+clause, args...)
@@ -180,7 +182,7 @@ func scanExample(rows *sql.Rows) (*Example, error) {
 	var e Example
 	var at int64
 	err := rows.Scan(&e.ID, &e.Question, listOf(&e.Thread), &e.SQL, listOf(&e.Decomposition), &e.Origin, &e.State,
-		listOf(&e.Findings), &e.Note, &e.Parent, &e.Mutation, &e.DataVersion, &e.Digest, &e.By, &at, listOf(&e.Terms))
+		listOf(&e.Findings), &e.Note, &e.Parent, &e.Mutation, &e.DataVersion, &e.Digest, &e.By, &at, &e.Reader, listOf(&e.Terms))
 	e.At = time.Unix(at, 0).UTC()
 	return &e, err
 }

@@ -57,7 +57,7 @@ func TestExampleSurvivesTheStore(t *testing.T) {
 		Decomposition: []SubQuestion{{Question: "which?", Column: "c", Operator: "=", Value: "v"}},
 		Origin:        FromEdit, State: Approved, Note: "n", Parent: parent.ID, Mutation: "m",
 		Findings:    []Finding{{"value", "error", "no"}},
-		Terms:       []Term{{"gu", "t", `"c" = 'v'`, "c is v"}},
+		Terms:       []Term{{Phrase: "gu", Table: "t", Condition: "c = 1", Meaning: "c is 1"}},
 		DataVersion: "d", Digest: "g", By: "U1",
 	}
 	add(t, s, want)

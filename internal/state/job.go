@@ -32,10 +32,9 @@ type Job struct {
 
 // AddJob queues a job for example, unless one is waiting already, and reports whether it did.
 func AddJob(ctx context.Context, tx *sql.Tx, example int64, now time.Time) (bool, error) {
-	n, err := jobsChanged(tx.ExecContext(ctx, `
+	return jobChanged(tx.ExecContext(ctx, `
 		INSERT INTO jobs (example, state, created, due) VALUES (?1, 'waiting', ?2, ?2) ON CONFLICT DO NOTHING`,
 		example, now.UnixMilli()))
-	return n > 0, err
 }
 
 // FinishJob marks a job done, in the transaction that stores its variants.
@@ -54,12 +53,17 @@ func (db *DB) FailJob(ctx context.Context, j Job) error {
 
 // RetryJobs queues the dead job with that id again, or every dead job for id 0, and returns how many.
 func RetryJobs(ctx context.Context, tx *sql.Tx, id int64, now time.Time) (int, error) {
-	return jobsChanged(tx.ExecContext(ctx, `
+	return rowsChanged(tx.ExecContext(ctx, `
 		UPDATE OR IGNORE jobs SET state = 'waiting', round = round + 1, attempts = 0, due = ?2
 		WHERE state = 'dead' AND ?1 IN (0, id)`, id, now.UnixMilli()))
 }
 
-func jobsChanged(result sql.Result, err error) (int, error) {
+func jobChanged(result sql.Result, err error) (bool, error) {
+	n, err := rowsChanged(result, err)
+	return n > 0, err
+}
+
+func rowsChanged(result sql.Result, err error) (int, error) {
 	if err != nil {
 		return 0, err
 	}
