@@ -5,6 +5,9 @@ import "context"
 // judged are the states in which an expert's word on an example bears on later questions.
 const judged = `('approved', 'stale', 'rejected', 'disputed')`
 
+// Judged reports whether s is one of those states.
+func (s State) Judged() bool { return s == Approved || s == Stale || s == Rejected || s == Disputed }
+
 // AnyJudged reports whether an expert's word on any example stands.
 func (v view) AnyJudged(ctx context.Context) (found bool, err error) {
 	err = v.q.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM examples WHERE state IN `+judged+`)`).Scan(&found)

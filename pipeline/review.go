@@ -1,12 +1,19 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
-	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
 
 	"trialbot/bank"
+	"trialbot/internal/dataset"
+	"trialbot/internal/state"
 	"trialbot/pipeline/check"
+	"trialbot/pipeline/check/finding"
 )
 
 // Proposal is a question with the SQL that an expert is asked to judge.
@@ -39,16 +46,7 @@ type Preview struct {
 }
 
 // NeedsOverrule reports whether a finding is an error, which the expert must overrule to approve.
-func (v *Preview) NeedsOverrule() bool { return false }
-
-// Change is what an edit does to the result.
-type Change struct {
-	Unit           string   // what was compared, in the plural: the entities, or else "rows"
-	Added, Removed []string // the first of them, by key
-	AddedCount     int
-	RemovedCount   int
-	Kept           int
-}
+func (v *Preview) NeedsOverrule() bool { return len(errorsIn(v.Findings)) > 0 }
 
 // Consent is what the expert ticked.
 type Consent struct {
@@ -64,38 +62,87 @@ type RefusedError struct {
 
 func (e *RefusedError) Error() string { return e.Reason }
 
-// Fault says what is wrong with a rejected answer.
-type Fault string
-
-// The faults.
-const (
-	QueryWrong Fault = "query"
-	DataWrong  Fault = "data" // the answer is withheld only until its result changes
-)
-
-// ErrNotInUse is returned by Revoke for an example that is already revoked.
-var ErrNotInUse = errors.New("that example is already revoked")
-
-// Revocation says what was withdrawn.
-type Revocation struct {
-	Example  *bank.Example // with the terms that went with it
-	Variants int
+// errorsIn returns the findings of severity error, as the bank stores them.
+func errorsIn(findings []check.Finding) []bank.Finding {
+	var errs []bank.Finding
+	for _, f := range findings {
+		if f.Severity == finding.Error {
+			errs = append(errs, bank.Finding{Kind: string(f.Kind), Severity: string(f.Severity), Message: f.Message})
+		}
+	}
+	return errs
 }
 
-// Rechecked sums up a re-check of the bank.
-type Rechecked struct {
-	Checked  int
-	Stale    []*bank.Example // approvals that now need another look; Note says why
-	Restored int             // stale approvals whose result is again the approved one
-	SetAside int             // imports and variants that no longer pass
+// exampleOf returns the example that a proposal would be, and its question in the form to check it by.
+func (p *Pipeline) exampleOf(proposal Proposal) (*bank.Example, Question) {
+	q := proposal.Asked
+	e := &bank.Example{
+		Question: strings.TrimSpace(cmp.Or(proposal.Standalone, q.Text)), SQL: strings.TrimSpace(proposal.SQL),
+		Origin: bank.FromAnswer, DataVersion: p.Profile.Fingerprint,
+	}
+	if proposal.OldSQL != "" && strings.TrimSpace(proposal.OldSQL) != e.SQL {
+		e.Origin = bank.FromEdit
+	}
+	if q.Text == "" || q.Text == e.Question && len(q.Context) == 0 {
+		return e, Question{Text: e.Question}
+	}
+	// Words that lean on their thread unnoticed must not stand for the standalone question elsewhere.
+	if len(q.Context) > 0 && !p.base.Read(q.Text, q.Context...).FollowUp {
+		return e, Question{Text: e.Question}
+	}
+	e.Thread = append(slices.Clone(q.Context), q.Text)
+	if len(q.Context) > 0 && wording(q.Text) == wording(e.Question) {
+		e.Question = strings.Join(e.Thread, "; ") // nothing could make it standalone
+	}
+	return e, q
 }
-
-// Bank returns the example bank.
-func (p *Pipeline) Bank() *bank.Store { return bank.New(p.config.State) }
 
 // Preview runs the guard and the checks on a proposal, and changes nothing.
 func (p *Pipeline) Preview(ctx context.Context, proposal Proposal) (*Preview, error) {
-	return nil, errors.ErrUnsupported
+	e, q := p.exampleOf(proposal)
+	if fault := questionFault(q.Text); fault != "" {
+		return &Preview{Refused: fault}, nil
+	}
+	// The terms of the approvals that this one would replace go with them.
+	verdicts, err := p.judged(ctx, p.meaningsOf(e)...)
+	if err != nil {
+		return nil, err
+	}
+	known, err := p.Bank().Terms(ctx, idsOf(verdicts)...)
+	if err != nil {
+		return nil, err
+	}
+	v := &Preview{Terms: p.termsTaught(q, e.SQL, known)}
+	for _, t := range v.Terms {
+		known = append(slices.DeleteFunc(known, func(k bank.Term) bool { return k.Phrase == t.Phrase }), t)
+	}
+	asked := p.readerWith(known).Read(q.Text, q.Context...)
+	report := p.checker.Check(ctx, q.Text, asked, e.SQL)
+	v.Findings, v.Fixed = report.Findings, report.Fixed
+
+	if v.Answer = p.Run(ctx, nil, e.SQL); v.Answer.Status != Answered {
+		if _, err := p.Data.Prepare(ctx, e.SQL); dataset.KindOf(err) == dataset.Unavailable || ctx.Err() != nil {
+			return nil, cmp.Or(ctx.Err(), err)
+		}
+		return &Preview{Refused: v.Answer.Message, Findings: v.Findings, Fixed: v.Fixed}, nil
+	}
+	v.Answer.Question, v.Answer.Findings = e.Question, v.Findings
+	if e.Origin == bank.FromEdit {
+		before, err := p.Data.Query(ctx, proposal.OldSQL)
+		if err != nil { // an answer that did not run had no rows
+			before = &dataset.Result{}
+		}
+		v.Change = p.change(before, v.Answer.Result)
+	}
+	return v, nil
+}
+
+func idsOf(examples []*bank.Example) []int64 {
+	ids := make([]int64, len(examples))
+	for i, e := range examples {
+		ids[i] = e.ID
+	}
+	return ids
 }
 
 // Approve stores a proposal as approved, with its ticked terms, its augmentation job and its audit
@@ -103,23 +150,107 @@ func (p *Pipeline) Preview(ctx context.Context, proposal Proposal) (*Preview, er
 // pair again returns the same example and only runs d.Also; approving a stale example's question and
 // SQL restores it. The error is a *RefusedError if the guard or a finding stands in the way.
 func (p *Pipeline) Approve(ctx context.Context, proposal Proposal, c Consent, d Decision) (*bank.Example, error) {
-	return nil, errors.ErrUnsupported
+	v, err := p.Preview(ctx, proposal)
+	if err != nil {
+		return nil, err
+	}
+	if v.Refused != "" {
+		return nil, &RefusedError{Reason: v.Refused}
+	}
+	e, _ := p.exampleOf(proposal)
+	if e.Findings = errorsIn(v.Findings); len(e.Findings) > 0 && !c.Overrule {
+		return nil, &RefusedError{Reason: e.Findings[0].Message, CanOverrule: true}
+	}
+	e.Digest, e.Decomposition = resultDigest(v.Answer.Result), p.decompose(e.SQL)
+	e.Terms = slices.DeleteFunc(v.Terms, func(t bank.Term) bool { return !slices.Contains(c.Terms, t.Phrase) })
+	return p.decide(ctx, e, d, func(tx *bank.Tx, verdicts []*bank.Example) (*bank.Example, error) {
+		i := slices.IndexFunc(verdicts, func(old *bank.Example) bool { return isApproval(old) && old.SQL == e.SQL })
+		if i >= 0 {
+			if old := verdicts[i]; old.State == bank.Approved && old.Digest == e.Digest && rejectionOf(verdicts, e.SQL, e.Digest) == nil {
+				return old, nil
+			}
+			verdicts[i].Digest, verdicts[i].DataVersion, verdicts[i].Findings, verdicts[i].Terms = e.Digest, e.DataVersion, e.Findings, e.Terms
+			e = verdicts[i]
+		}
+		if err := p.approve(ctx, tx, e, verdicts, d); err != nil {
+			return nil, err
+		}
+		return e, audit(ctx, tx, "approve", e, d)
+	})
 }
 
-// Reject records that an answer is wrong, so that it is not given again, and revokes any approval
-// of it. Rejecting it again returns the same example and only runs d.Also.
-func (p *Pipeline) Reject(ctx context.Context, proposal Proposal, fault Fault, d Decision) (*bank.Example, error) {
-	return nil, errors.ErrUnsupported
+func isApproval(e *bank.Example) bool { return e.State == bank.Approved || e.State == bank.Stale }
+
+// approve stores e as approved, queues its job, and withdraws the verdicts that it contradicts.
+func (p *Pipeline) approve(ctx context.Context, tx *bank.Tx, e *bank.Example, verdicts []*bank.Example, d Decision) error {
+	if err := p.store(ctx, tx, e, bank.Approved, Decision{By: d.By}); err != nil {
+		return err
+	}
+	for _, old := range verdicts {
+		if isApproval(old) && old.SQL != e.SQL || rejects(old, e.SQL, e.Digest) {
+			if _, err := p.revoke(ctx, tx, old, Decision{By: d.By, Note: fmt.Sprintf("replaced by example %d", e.ID)}); err != nil {
+				return err
+			}
+		}
+	}
+	_, err := state.AddJob(ctx, tx.SQL, e.ID, time.Now())
+	return err
 }
 
-// Revoke withdraws an example with its terms and variants. Revoking a rejection lifts it. The error
-// may be bank.ErrNotFound or ErrNotInUse.
-func (p *Pipeline) Revoke(ctx context.Context, id int64, d Decision) (*Revocation, error) {
-	return nil, errors.ErrUnsupported
+// decide runs do and d.Also in one transaction. do is given the verdicts on e's meaning as they are
+// within it, so that two experts at once act one after the other.
+func (p *Pipeline) decide(ctx context.Context, e *bank.Example, d Decision, do func(*bank.Tx, []*bank.Example) (*bank.Example, error)) (*bank.Example, error) {
+	withTerms, meanings := p.reader(ctx), p.meaningsOf(e)
+	err := p.Bank().Write(ctx, func(tx *bank.Tx) error {
+		verdicts, _, err := p.verdicts(ctx, tx, withTerms, meanings...)
+		if err != nil {
+			return err
+		}
+		if e, err = do(tx, verdicts); err != nil {
+			return err
+		}
+		return d.also(tx, e)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return e, nil
 }
 
-// Recheck runs the examples that last ran on other data, and marks those that fail or changed.
-// Call it on a new pipeline, at start and at a reindex. progress may be nil.
-func (p *Pipeline) Recheck(ctx context.Context, progress func(done, total int)) (*Rechecked, error) {
-	return &Rechecked{}, nil
+func (d Decision) also(tx *bank.Tx, e *bank.Example) error {
+	if d.Also == nil {
+		return nil
+	}
+	return d.Also(tx.SQL, e)
+}
+
+// store adds or updates e in state s, as decided by d.
+func (p *Pipeline) store(ctx context.Context, tx *bank.Tx, e *bank.Example, s bank.State, d Decision) error {
+	e.State, e.By, e.Note, e.At = s, d.By, d.Note, time.Now().UTC().Truncate(time.Second)
+	write := tx.Update
+	if e.ID == 0 {
+		write = tx.Add
+	}
+	if err := write(ctx, e); err != nil || !s.Judged() {
+		return err
+	}
+	return tx.SetMeanings(ctx, e.ID, p.learning.stamp(), keysOf(p.meaningsOf(e)))
+}
+
+func audit(ctx context.Context, tx *bank.Tx, action string, e *bank.Example, d Decision) error {
+	lines := []string{"question: " + e.Question, "sql: " + e.SQL}
+	for _, t := range e.Terms {
+		lines = append(lines, fmt.Sprintf("term: %s = %s", t.Phrase, t.Condition))
+	}
+	for _, f := range e.Findings {
+		if e.State == bank.Approved {
+			lines = append(lines, "overruled: "+f.Message)
+		}
+	}
+	if d.Note != "" {
+		lines = append(lines, "note: "+d.Note)
+	}
+	return state.Audit(ctx, tx.SQL, state.Event{
+		At: time.Now(), Actor: d.By, Action: action, Subject: fmt.Sprintf("example %d", e.ID), Detail: strings.Join(lines, "\n"),
+	})
 }

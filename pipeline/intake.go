@@ -1,0 +1,181 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"trialbot/bank"
+	"trialbot/internal/dataset"
+	"trialbot/internal/ground"
+	"trialbot/internal/sqltree"
+	"trialbot/internal/state"
+	"trialbot/pipeline/check/finding"
+)
+
+// importBatch is how many examples one transaction stores: few enough not to hold up a running bot.
+const importBatch = 100
+
+// Imported counts what became of the examples of a file.
+type Imported struct {
+	States map[bank.State]int // of those that were stored
+	Known  int                // were in the bank already, in whatever state, and stay as they are
+	Unused int                // are marked in the file as rejected, revoked or the like
+}
+
+// vet runs and checks a pair, and returns the errors in it. The result is nil if it does not run.
+func (p *Pipeline) vet(ctx context.Context, reader *ground.Reader, question, sql string) (*dataset.Result, []bank.Finding, error) {
+	systemError := func(message string) []bank.Finding {
+		return []bank.Finding{{Kind: string(finding.System), Severity: string(finding.Error), Message: message}}
+	}
+	if fault := questionFault(question); fault != "" {
+		return nil, systemError(fault), nil
+	}
+	result, failure, err := p.trial(ctx, sql)
+	if err != nil {
+		return nil, nil, err
+	}
+	findings := errorsIn(p.checker.Check(ctx, question, reader.Read(question), sql).Findings)
+	if failure != nil && len(findings) == 0 {
+		findings = systemError("The query does not run: " + failure.Error())
+	}
+	return result, findings, ctx.Err()
+}
+
+// resolves reports whether every name in sql is one that may be read.
+func (p *Pipeline) resolves(sql string) bool {
+	q, err := sqltree.Parse(sql, p.Profile)
+	return err == nil && q.Resolved()
+}
+
+// Import runs and checks examples, and stores each as checked or set aside. With approve, those
+// that pass are approved in by's name, unless they are variants or an expert has decided otherwise.
+// Of an example it takes the question, SQL and decomposition, and the terms that it really teaches.
+// Importing a file again adds nothing, so an import that was interrupted can be repeated.
+func (p *Pipeline) Import(ctx context.Context, examples []*bank.Example, approve bool, by string) (Imported, error) {
+	sum := Imported{States: map[bank.State]int{}}
+	for batch := range slices.Chunk(examples, importBatch) {
+		var vetted []*bank.Example
+		for _, given := range batch {
+			if given.State == bank.Rejected || given.State == bank.Disputed || given.State == bank.Revoked {
+				sum.Unused++
+				continue
+			}
+			e, err := p.vetImport(ctx, given, approve)
+			if err != nil {
+				return sum, err
+			}
+			vetted = append(vetted, e)
+		}
+		withTerms := p.reader(ctx)
+		err := p.Bank().Write(ctx, func(tx *bank.Tx) error {
+			for _, e := range vetted {
+				stored, err := p.storeImport(ctx, tx, withTerms, e, Decision{By: by})
+				if err != nil {
+					return err
+				}
+				if stored {
+					sum.States[e.State]++
+				} else {
+					sum.Known++
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return sum, err
+		}
+	}
+	return sum, p.Bank().Write(ctx, func(tx *bank.Tx) error {
+		return state.Audit(ctx, tx.SQL, state.Event{At: time.Now(), Actor: by, Action: "import", Subject: "bank", Detail: sum.String()})
+	})
+}
+
+func (s Imported) String() string {
+	var parts []string
+	for _, count := range []struct {
+		n    int
+		what string
+	}{
+		{s.States[bank.Approved], "approved"},
+		{s.States[bank.Checked], "checked, not approved"},
+		{s.States[bank.Variant], "kept as variants"},
+		{s.States[bank.SetAside], "set aside"},
+		{s.Known, "already in the bank"},
+		{s.Unused, "left out, as the file marks them withdrawn"},
+	} {
+		if count.n > 0 {
+			parts = append(parts, fmt.Sprint(count.n, " ", count.what))
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+// vetImport returns the example to store for one that a file gives, in the state that it has earned.
+func (p *Pipeline) vetImport(ctx context.Context, given *bank.Example, approve bool) (*bank.Example, error) {
+	e := &bank.Example{
+		Question: strings.TrimSpace(given.Question), SQL: strings.TrimSpace(given.SQL), Decomposition: given.Decomposition,
+		Origin: bank.FromImport, State: bank.Checked, DataVersion: p.Profile.Fingerprint,
+	}
+	result, findings, err := p.vet(ctx, p.reader(ctx), e.Question, e.SQL)
+	if err != nil {
+		return nil, err
+	}
+	if len(e.Decomposition) == 0 {
+		e.Decomposition = p.decompose(e.SQL)
+	}
+	if given.State == bank.Variant || given.Origin == bank.FromMutation {
+		e.Origin, e.State = bank.FromMutation, bank.Variant
+	}
+	if len(findings) > 0 {
+		e.State, e.Findings = bank.SetAside, findings
+		return e, nil
+	}
+	if e.Digest = resultDigest(result); approve && e.State == bank.Checked {
+		e.State = bank.Approved
+		if len(given.Terms) > 0 {
+			e.Terms = slices.DeleteFunc(p.termsTaught(Question{Text: e.Question}, e.SQL, nil), func(t bank.Term) bool {
+				return !slices.ContainsFunc(given.Terms, func(ticked bank.Term) bool { return ticked.Phrase == t.Phrase })
+			})
+		}
+	}
+	return e, nil
+}
+
+// storeImport stores e unless the bank has the pair already and e would not raise it.
+func (p *Pipeline) storeImport(ctx context.Context, tx *bank.Tx, withTerms *ground.Reader, e *bank.Example, d Decision) (bool, error) {
+	verdicts, unkeyed, err := p.verdicts(ctx, tx, withTerms, p.meaningsOf(e)...)
+	if err == nil {
+		err = p.storeKeys(ctx, tx, unkeyed)
+	}
+	if err != nil {
+		return false, err
+	}
+	if rejection := rejectionOf(verdicts, e.SQL, e.Digest); rejection != nil && rejection.State == bank.Rejected && e.State != bank.SetAside {
+		e.State, e.Terms, d.Note = bank.SetAside, nil, fmt.Sprintf("An expert rejected this answer (example %d).", rejection.ID)
+	}
+	if e.State == bank.Approved && slices.ContainsFunc(verdicts, func(old *bank.Example) bool {
+		return isApproval(old) && old.Origin != bank.FromImport && old.SQL != e.SQL
+	}) {
+		e.State, e.Terms = bank.Checked, nil // a file does not outrank an expert
+	}
+
+	same, err := tx.List(ctx, bank.Filter{Question: e.Question, SQL: e.SQL})
+	if err != nil {
+		return false, err
+	}
+	for _, old := range same {
+		raised := old.Origin == e.Origin && (old.State == bank.SetAside && e.State != bank.SetAside ||
+			(old.State == bank.Checked || old.State == bank.Stale) && e.State == bank.Approved)
+		if !raised {
+			return false, nil
+		}
+		e.ID = old.ID
+	}
+	if e.State != bank.Approved {
+		return true, p.store(ctx, tx, e, e.State, d)
+	}
+	return true, p.approve(ctx, tx, e, nil, d)
+}

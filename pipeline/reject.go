@@ -1,0 +1,114 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"trialbot/bank"
+	"trialbot/internal/dataset"
+)
+
+// Fault says what is wrong with a rejected answer.
+type Fault string
+
+// The faults.
+const (
+	QueryWrong Fault = "query"
+	DataWrong  Fault = "data" // the answer is withheld only until its result changes
+)
+
+// ErrNotInUse is returned by Revoke for an example that is already revoked.
+var ErrNotInUse = errors.New("that example is already revoked")
+
+// Revocation says what was withdrawn.
+type Revocation struct {
+	Example  *bank.Example // with the terms that went with it
+	Variants int
+}
+
+// Reject records that an answer is wrong, so that it is not given again. If the query is at fault,
+// any approval of it is revoked. Rejecting it again returns the same example and only runs d.Also.
+func (p *Pipeline) Reject(ctx context.Context, proposal Proposal, fault Fault, d Decision) (*bank.Example, error) {
+	verdict, known := map[Fault]bank.State{QueryWrong: bank.Rejected, DataWrong: bank.Disputed}[fault]
+	if !known {
+		return nil, fmt.Errorf("a rejection must blame the %s or the %s", QueryWrong, DataWrong)
+	}
+	e, _ := p.exampleOf(proposal)
+	switch result, err := p.Data.Query(ctx, e.SQL); {
+	case err == nil:
+		e.Digest = resultDigest(result)
+	case dataset.KindOf(err) == dataset.Unavailable:
+		return nil, err
+	}
+	return p.decide(ctx, e, d, func(tx *bank.Tx, verdicts []*bank.Example) (*bank.Example, error) {
+		for _, old := range verdicts {
+			if old.State == verdict && old.SQL == e.SQL && old.Digest == e.Digest {
+				return old, nil
+			}
+		}
+		if err := p.store(ctx, tx, e, verdict, d); err != nil {
+			return nil, err
+		}
+		if fault == QueryWrong {
+			if err := p.revokeRejected(ctx, tx, e, verdicts, d); err != nil {
+				return nil, err
+			}
+		}
+		return e, audit(ctx, tx, "reject "+string(fault), e, d)
+	})
+}
+
+// revokeRejected withdraws the approvals of a rejected answer, and the same pair as an import or variant.
+func (p *Pipeline) revokeRejected(ctx context.Context, tx *bank.Tx, e *bank.Example, verdicts []*bank.Example, d Decision) error {
+	pairs, err := tx.List(ctx, bank.Filter{Question: e.Question, SQL: e.SQL, States: []bank.State{bank.Checked, bank.Variant}})
+	if err != nil {
+		return err
+	}
+	for _, old := range verdicts {
+		if isApproval(old) && rejects(e, old.SQL, old.Digest) {
+			pairs = append(pairs, old)
+		}
+	}
+	for _, old := range pairs {
+		if _, err := p.revoke(ctx, tx, old, Decision{By: d.By, Note: fmt.Sprintf("rejected as example %d", e.ID)}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Revoke withdraws an example with its terms and variants. Revoking a rejection lifts it. The error
+// may be bank.ErrNotFound or ErrNotInUse.
+func (p *Pipeline) Revoke(ctx context.Context, id int64, d Decision) (r *Revocation, err error) {
+	err = p.Bank().Write(ctx, func(tx *bank.Tx) error {
+		e, err := tx.Get(ctx, id)
+		if err != nil {
+			return err
+		}
+		if e.State == bank.Revoked {
+			return ErrNotInUse
+		}
+		if r, err = p.revoke(ctx, tx, e, d); err != nil {
+			return err
+		}
+		return d.also(tx, e)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (p *Pipeline) revoke(ctx context.Context, tx *bank.Tx, e *bank.Example, d Decision) (*Revocation, error) {
+	variants, err := tx.List(ctx, bank.Filter{Parent: e.ID, States: []bank.State{bank.Variant, bank.SetAside}})
+	if err != nil {
+		return nil, err
+	}
+	for _, withdrawn := range append(variants, e) {
+		if err := p.store(ctx, tx, withdrawn, bank.Revoked, d); err != nil {
+			return nil, err
+		}
+	}
+	return &Revocation{Example: e, Variants: len(variants)}, audit(ctx, tx, "revoke", e, d)
+}

@@ -1,0 +1,56 @@
+package workers
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"trialbot/pipeline"
+	"trialbot/workers/mutate"
+)
+
+const (
+	// A job ends after this many queries or translations, however few variants it has found.
+	maxTried      = 12 * maxVariants
+	maxTranslated = 2 * maxVariants
+)
+
+var errOtherData = errors.New("the worker's data set is not the bot's; give each worker a copy of the bot's current --db file")
+
+// augment makes the variants of a task's example: it mutates the SQL, has each mutation worth
+// keeping translated back into a question, and keeps the pairs that pass the gate.
+func augment(ctx context.Context, p *pipeline.Pipeline, t *task) ([]pipeline.Variant, error) {
+	if t.Fingerprint != p.Profile.Fingerprint {
+		return nil, errOtherData
+	}
+	gate, err := p.Gate(ctx, t.SQL, t.Terms)
+	if err != nil {
+		return nil, err
+	}
+	mutations := slices.DeleteFunc(mutate.All(t.SQL, p.Profile), func(m mutate.Mutation) bool {
+		return slices.Contains(t.Have, m.SQL)
+	})
+	var variants []pipeline.Variant
+	translated := 0
+	for _, m := range mutations[:min(len(mutations), maxTried)] {
+		if len(variants) >= t.Room || translated == maxTranslated {
+			break
+		}
+		candidate, err := gate.Try(ctx, m.SQL)
+		if err != nil {
+			return nil, err
+		}
+		if candidate == nil {
+			continue
+		}
+		translated++
+		v, err := candidate.Translate(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if v != nil {
+			variants = append(variants, *v)
+		}
+	}
+	return variants, nil
+}
