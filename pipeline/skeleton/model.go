@@ -1,9 +1,11 @@
 package skeleton
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/sqlc-dev/meyer/ast"
@@ -12,6 +14,7 @@ import (
 	"trialbot/pipeline/check/finding"
 	"trialbot/pipeline/skeleton/mention"
 	"trialbot/pipeline/skeleton/outline"
+	"trialbot/pipeline/skeleton/signal"
 	"trialbot/pipeline/skeleton/twin"
 )
 
@@ -32,11 +35,16 @@ var model = sync.OnceValue(func() *twin.Model {
 })
 
 // misfit asks the model whether the query has the shape that the question calls for.
-func misfit(q *mention.Question, o *outline.Outline) []finding.Finding {
+func misfit(c signal.Case) []finding.Finding {
+	q, o := c.Question, c.Outline
 	if !familiar(o) {
 		return nil
 	}
 	similarity, skeleton := model().Similarity(q.Skeleton()), o.Skeleton()
+	if c.Curated {
+		// Such answers show what identifies each row, so take the columns that suit the question best.
+		skeleton = slices.MaxFunc(outline.Widths(skeleton), func(a, b []string) int { return cmp.Compare(similarity(a), similarity(b)) })
+	}
 	if similarity(skeleton) >= model().Threshold {
 		return nil
 	}
@@ -46,16 +54,25 @@ func misfit(q *mention.Question, o *outline.Outline) []finding.Finding {
 			best, bestFit = v, fit
 		}
 	}
-	if q.Has(spelledOut[best.Removed]...) || best.Added == "" && best.Removed == "ascending" || best.Added == "" && best.Removed == "descending" {
-		return nil // the question asks for it in so many words, or it changes only the order
+	if q.Has(spelledOut[best.Removed]...) || best.Added == "*" || best.Added == "" && strings.HasSuffix(best.Removed, "scending") {
+		return nil // the question asks for it in so many words, or the answer would say the same
 	}
-	return []finding.Finding{finding.New(finding.Skeleton, finding.Error, ModelRule, o.Top.Select, "%s", advice(best))}
+	severity := finding.Error
+	if c.Curated {
+		// Clinicians' shorthand is far from what the model saw, and grounding reads conditions better.
+		if !best.Computes() {
+			return nil
+		}
+		severity = finding.Caution
+	}
+	return []finding.Finding{finding.New(finding.Skeleton, severity, ModelRule, o.Top.Select, "%s", advice(best))}
 }
 
 // spelledOut lists the cues by which a question asks for a keyword, whatever the model thinks.
 var spelledOut = map[string][]mention.Cue{
 	"highest": {mention.High, mention.Late, mention.Best}, "lowest": {mention.Low, mention.Early, mention.Best},
 	"not": {mention.Not, mention.OtherThan}, "or": {mention.Or}, "both": {mention.Both}, "avg": {mention.Average},
+	"max": {mention.High, mention.Late, mention.Old}, "min": {mention.Low, mention.Early, mention.Young}, "sum": {mention.Sum},
 }
 
 // familiar reports whether the query is of the sort that the model was trained and calibrated on,

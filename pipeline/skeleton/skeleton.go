@@ -51,11 +51,7 @@ func (c *Checker) Check(ctx context.Context, in Input) []finding.Finding {
 		return signal.Find(ctx, judged)
 	}
 	judged.Question = c.index().Read(in.Question)
-	found := signal.Find(ctx, judged)
-	if !judged.Curated {
-		found = append(found, misfit(judged.Question, o)...)
-	}
-	return found
+	return append(signal.Find(ctx, judged), misfit(judged)...)
 }
 
 // curated reports whether p is a lone table, or has notes on what its answers show.

@@ -123,3 +123,8 @@ func (x *Index) Called(c *profile.Column, cue Cue) bool {
 	}
 	return false
 }
+
+// Marked reports whether any word of a column's name is of that cue.
+func (x *Index) Marked(c *profile.Column, cue Cue) bool {
+	return slices.ContainsFunc(splitName(c.Name), func(w Word) bool { return Is(w.Text, cue) })
+}

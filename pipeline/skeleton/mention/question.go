@@ -150,7 +150,8 @@ func resembles(asked, name Word) bool {
 	a, n := asked.Stem, name.Stem
 	return Akin(a, n) || asked.Capital && len(a) > 4 && len(n) > 4 && a[:4] == n[:4] ||
 		len(n) == 3 && strings.HasPrefix(a, n) ||
-		len(a) >= 3 && (strings.HasPrefix(n, a) || strings.HasSuffix(n, a)) || a == "id" && strings.HasSuffix(n, a) ||
+		len(a) >= 3 && strings.HasPrefix(n, a) ||
+		strings.HasSuffix(n, a) && (len(asked.Singular()) >= 4 || len(a) == 3 && len(n) >= 6 || Is(a, KeyName)) ||
 		len(a) >= 5 && len(n) >= 5 && a[0] == n[0] && levenshtein.ComputeDistance(a, n) <= min(len(a), len(n))/4
 }
 

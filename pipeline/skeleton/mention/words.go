@@ -6,6 +6,7 @@ package mention
 import (
 	_ "embed"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -158,5 +159,7 @@ func Akin(a, b string) bool {
 	return a == b || shared == len(a) && shared >= 4 || shared >= 5 && shared >= len(a)-3
 }
 
-// Common reports whether the word is in cues.txt, and so is unlikely to be a name or value.
-func (w Word) Common() bool { return english().cues[w.Text] != nil }
+// Common reports whether the word is one of the language's own, and so unlikely to be a name or value.
+func (w Word) Common() bool {
+	return slices.ContainsFunc(english().cues[w.Text], func(c Cue) bool { return !strings.HasSuffix(string(c), "-name") })
+}

@@ -79,7 +79,7 @@ func (o *Outline) markTests(has map[string]bool) {
 			has["than avg"] = true
 		}
 		switch {
-		case t.Null || len(t.Values) == 0 && (t.Op == ast.OpEq || t.Op == ast.OpNe):
+		case t.Null || len(t.Values) == 0 && (t.Sub == nil || t.Op == ast.OpEq || t.Op == ast.OpNe):
 		case len(sqltree.Aggregates(o.Expand(t.Subject))) > 0:
 			has["having"] = true
 		case t.Op == ast.OpGt || t.Op == ast.OpGe:
@@ -105,6 +105,11 @@ func either(first bool, a, b string) string {
 type Variant struct {
 	Skeleton       []string
 	Added, Removed string // one of them may be empty
+}
+
+// Computes reports whether v adds an aggregate or an extreme.
+func (v Variant) Computes() bool {
+	return slices.Contains([]string{"count", "sum", "avg", "max", "min", "highest", "lowest"}, v.Added)
 }
 
 // Meaning says in plain words what a query with that keyword has, such as "an average".
@@ -133,4 +138,15 @@ func Variants(skeleton []string) (variants []Variant) {
 		}
 	}
 	return variants
+}
+
+// Widths returns the skeleton with each number of shown columns, its own included.
+func Widths(skeleton []string) [][]string {
+	all := [][]string{skeleton}
+	for _, v := range Variants(skeleton) {
+		if slices.Contains(widths, v.Added) && slices.Contains(widths, v.Removed) {
+			all = append(all, v.Skeleton)
+		}
+	}
+	return all
 }

@@ -16,23 +16,25 @@ func (r *review) missingAggregate() {
 	asked := func(cue mention.Cue) []mention.Phrase {
 		return filter(r.q.Find(cue), func(p mention.Phrase) bool { return !r.inUsedName(p.From) && !r.inLiteral(p.From) })
 	}
-	if p := asked(mention.Average); len(p) > 0 && !r.Curated && len(r.Calls("avg")) == 0 && (len(r.Calls("sum")) == 0 || len(r.Calls("count")) == 0) && r.restated(p[0]) == nil &&
+	if p := asked(mention.Average); len(p) > 0 && len(r.Calls("avg")) == 0 && (len(r.Calls("sum")) == 0 || len(r.Calls("count")) == 0) && r.restated(p[0]) == nil &&
 		!slices.ContainsFunc(r.columns(), func(c *profile.Column) bool {
 			return slices.ContainsFunc(r.q.ColumnWords(c), func(w mention.Word) bool { return mention.Is(w.Text, mention.Average) })
 		}) {
 		r.report(flaw("missing-aggregate", r.Top.Select, "The question asks about an average, but the query computes none."))
 	}
-	opening := filter(asked(mention.Count), func(p mention.Phrase) bool { return r.opens(p.From) })
-	if len(opening) > 0 && !r.Curated && !slices.ContainsFunc(r.Top.Outputs, r.mayBeFigure) {
+	opening := filter(asked(mention.Count), func(p mention.Phrase) bool {
+		return r.opens(p.From) || p.Len() > 1 && p.From > 1 && r.q.Words[p.From-2].Text == "and" && r.q.Words[p.From-1].Text == "the" && len(r.Extremes) == 0
+	})
+	if len(opening) > 0 && !slices.ContainsFunc(r.Top.Outputs, r.mayBeFigure) {
 		r.report(flaw("missing-aggregate", r.Top.Select, "The question asks “%s”, but the query lists rows and counts nothing.", r.q.Quote(opening[0].Span)).With(r.counted()...))
 	}
 	for _, p := range asked(mention.Sum) {
 		c := r.columnAt(p.To)
-		if c == nil || c.Kind != profile.Number || r.Curated || len(r.Calls("sum", "total", "count")) > 0 || !r.opens(p.From) && len(r.Top.Select.GroupBy) == 0 {
+		if c == nil || c.Kind != profile.Number || len(r.Calls("sum", "total", "count")) > 0 || !r.opens(p.From) && len(r.Top.Select.GroupBy) == 0 {
 			continue
 		}
 		f := flaw("missing-aggregate", r.Top.Select, "The question asks for the total of %s, but the query adds nothing up.", c.Label())
-		if shown := only(r.Top.Select.Columns); shown != nil && r.Column(shown.Expr) == c && r.plainList(r.Top) {
+		if shown := only(r.Top.Select.Columns); shown != nil && r.Column(shown.Expr) == c && r.plainList(r.Top) && !r.Curated {
 			f = f.With(sqltree.Replace(shown.Expr, "SUM("+r.Text(shown.Expr)+")"))
 		}
 		r.report(f)
@@ -60,7 +62,7 @@ func (r *review) mayBeFigure(o sqltree.Output) bool {
 
 // counted returns the edits that count the rows which the query lists.
 func (r *review) counted() []sqltree.Edit {
-	if !r.plainList(r.Top) || r.q.Has(mention.Each, mention.And) {
+	if r.Curated || !r.plainList(r.Top) || r.q.Has(mention.Each, mention.And) {
 		return nil
 	}
 	return []sqltree.Edit{sqltree.Insert(r.Top.Select.Pos(), "SELECT COUNT(*) FROM ("), sqltree.Insert(r.Top.Select.End(), ")")}

@@ -59,8 +59,7 @@ func (r *review) requested(n mention.Name) bool {
 	if !slices.Contains(r.tables(), n.Table) && (!unasked || n.Len() < len(r.q.ColumnWords(n.Column))) {
 		return false
 	}
-	// Any text can be a name, and any key an id.
-	if n.Len() == 1 && mention.Is(words[n.From].Singular(), mention.LabelName, mention.KeyName) && len(r.Top.Outputs) >= r.mostItems() {
+	if r.generic(n) && (len(r.Top.Outputs) >= r.mostItems() || unasked) {
 		return false
 	}
 	if !words[n.From].Opens && !r.afterComma(n.From) && !words[n.From-1].Common() && slices.ContainsFunc(r.Top.Outputs, func(o sqltree.Output) bool {
@@ -68,9 +67,19 @@ func (r *review) requested(n mention.Name) bool {
 	}) {
 		return false // it only completes the word before, as in "email address"
 	}
-	for i := n.From; !words[i].Opens; i-- {
-		before := words[i-1].Text
-		if mention.Is(before, mention.Ask) {
+	return r.requestedAt(n.From)
+}
+
+// generic reports whether n is a word such as "name" or "id", which fits many a column called otherwise.
+func (r *review) generic(n mention.Name) bool {
+	return n.Len() == 1 && mention.Is(r.q.Words[n.From].Singular(), mention.LabelName, mention.KeyName)
+}
+
+// requestedAt reports whether word i comes after a word of asking, and before what it is asked of.
+func (r *review) requestedAt(i int) bool {
+	for ; !r.q.Words[i].Opens; i-- {
+		before := r.q.Words[i-1].Text
+		if mention.Is(before, mention.Ask) && (r.opens(i-1) || !mention.Is(before, mention.Clause)) {
 			return !mention.Is(before, mention.Place)
 		}
 		if mention.Is(before, mention.Clause, mention.Each) || before == "of" || before == "many" {
@@ -100,7 +109,7 @@ func (r *review) show(n mention.Name) []sqltree.Edit {
 	switch {
 	case len(unasked) == 0 && len(columns) < r.mostItems():
 		return []sqltree.Edit{sqltree.Insert(columns[len(columns)-1].End(), ", "+text)}
-	case len(unasked) == 1 && len(columns) == r.mostItems():
+	case len(unasked) == 1 && unasked[0].Alias == nil && len(columns) == r.mostItems():
 		return []sqltree.Edit{sqltree.Replace(unasked[0], text)}
 	}
 	return nil
@@ -108,13 +117,20 @@ func (r *review) show(n mention.Name) []sqltree.Edit {
 
 // mostItems is the most things that the question can be asking to see.
 func (r *review) mostItems() int {
-	items := 1 + len(r.q.Find(mention.Each, mention.Along))
+	items := 1 + len(filter(r.q.Find(mention.Each, mention.Along), func(p mention.Phrase) bool {
+		return p.From == 0 || !mention.Is(r.q.Words[p.From-1].Text, mention.Sort, mention.Descending, mention.Ascending) // not "sorted by"
+	}))
 	for i, w := range r.q.Words {
-		if w.Text == "and" || r.afterComma(i) {
+		if w.Text == "and" || r.afterComma(i) && !r.startsClause(i) {
 			items++
 		}
 	}
 	return items
+}
+
+// startsClause reports whether word i begins something other than an item of a list.
+func (r *review) startsClause(i int) bool {
+	return slices.ContainsFunc(r.q.Find(mention.Sort, mention.Along), func(p mention.Phrase) bool { return p.From == i && !r.inColumnName(i) })
 }
 
 // extraColumn finds an item shown beyond those asked for.
@@ -144,9 +160,7 @@ func (r *review) surplus(shown *ast.ResultColumn) bool {
 	ref := only(r.RefsIn(shown.Expr))
 	// What a row stands for belongs in the answer.
 	if ref == nil || len(r.Top.Select.Columns) <= r.mostItems() || len(r.Top.Select.GroupBy) > 0 && r.Top.Select.Limit == nil ||
-		r.q.Called(ref.Column, mention.LabelName) && !slices.ContainsFunc(r.Top.Outputs, func(o sqltree.Output) bool {
-			return o.Column != nil && r.named(o.Column) && (r.opensWith(o.Column) || r.q.Called(o.Column, mention.LabelName))
-		}) {
+		r.q.Called(ref.Column, mention.LabelName) && !r.named(ref.Column) && r.asksWhich() {
 		return false
 	}
 	ranked := slices.ContainsFunc(r.Extremes, func(e outline.Extreme) bool {
@@ -160,9 +174,9 @@ func (r *review) surplus(shown *ast.ResultColumn) bool {
 	return (ranked || !r.named(ref.Column)) && len(others) >= r.mostItems()
 }
 
-// opensWith reports whether c is the first thing that a sentence asks for.
-func (r *review) opensWith(c *profile.Column) bool {
-	return slices.ContainsFunc(r.q.Names, func(n mention.Name) bool { return n.Column == c && r.opens(n.From) })
+// asksWhich reports whether the question asks for things themselves, which their names stand for.
+func (r *review) asksWhich() bool {
+	return r.q.Has(mention.Place) || slices.ContainsFunc(r.q.Names, func(n mention.Name) bool { return n.Column == nil && r.requestedAt(n.From) })
 }
 
 // asksForCount reports whether a count is wanted for itself, and not only to rank or filter by.

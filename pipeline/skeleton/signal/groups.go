@@ -18,7 +18,7 @@ func (r *review) ungrouped() {
 	s := r.Top
 	calls := sqltree.Aggregates(s.Select)
 	// With a MIN or MAX, SQLite takes the other columns from the row that has it.
-	if len(calls) == 0 || len(s.Select.From) == 0 || slices.ContainsFunc(calls, func(c *ast.FuncCall) bool { return sqltree.Call(c, "min", "max") != nil }) {
+	if len(calls) == 0 && len(s.Select.GroupBy) == 0 || len(s.Select.From) == 0 || slices.ContainsFunc(calls, func(c *ast.FuncCall) bool { return sqltree.Call(c, "min", "max") != nil }) {
 		return
 	}
 	groups := r.groupColumns(s)
@@ -79,6 +79,59 @@ func (r *review) groupsOfOne() {
 			if c != nil && c.Unique && c.Blank == 0 && (len(c.Table.PrimaryKey) == 1 && c.Table.PrimaryKey[0] == c || r.q != nil && r.absentTable() != nil) {
 				r.report(flaw("groups-of-one", e, "Each %s has exactly one row in %s, so every count is 1 and the ranking means nothing.", c.Label(), c.Table.Name))
 				break
+			}
+		}
+	}
+}
+
+// missingGroup finds one figure for all rows where the question asks for one for each of something.
+func (r *review) missingGroup() {
+	if len(r.Root.Ops) > 0 || slices.ContainsFunc(r.Scopes, func(s *sqltree.Scope) bool { return len(s.Select.GroupBy) > 0 }) ||
+		!all(r.Top.Select.Columns, func(c *ast.ResultColumn) bool { return sqltree.Aggregate(c.Expr) != nil }) {
+		return
+	}
+	for _, n := range r.q.Names {
+		// The average for each row of a table is one figure.
+		if n.From > 0 && r.q.Words[n.From-1].Text == "each" && (n.Column != nil && !r.namesTable(n.Span) || r.q.Has(mention.Count) && !r.q.Has(mention.Average)) {
+			r.report(flaw("missing-group", r.Top.Select, "The question asks about each %s, but the query gives one figure for all.", r.q.Quote(n.Span)))
+			return
+		}
+	}
+}
+
+// unaskedGroup finds figures broken down by a column of which the question says nothing.
+func (r *review) unaskedGroup() {
+	s := r.Top.Select
+	if len(s.GroupBy) != 1 || s.Limit != nil || s.Having != nil || len(r.Root.Ops) > 0 || r.q.MayHave(mention.Each, mention.Distinct, mention.Along, mention.Sort) ||
+		!slices.ContainsFunc(s.Columns, func(c *ast.ResultColumn) bool { return sqltree.Aggregate(c.Expr) != nil }) ||
+		slices.ContainsFunc(r.Top.Outputs, func(o sqltree.Output) bool { return o.Column != nil && (r.named(o.Column) || r.q.Has(mention.And)) }) {
+		return
+	}
+	if c := r.Column(s.GroupBy[0]); c != nil {
+		// Grouping by what is tested for one value changes nothing.
+		if result := r.try(r.SQL); result != nil && result.Total > 1 {
+			r.report(flaw("unasked-group", s.GroupBy[0], "The query gives a figure for each %s, but the question asks for just one.", c.Label()))
+		}
+	}
+}
+
+// missingDistinct finds "how many different X" answered by counting rows.
+func (r *review) missingDistinct() {
+	for _, p := range r.q.Find(mention.Distinct) {
+		if !slices.ContainsFunc(r.q.Find(mention.Count), func(count mention.Phrase) bool { return count.To == p.From }) {
+			continue
+		}
+		call := only(r.Calls("count"))
+		if call == nil || call.Distinct || len(r.Scopes) > 1 {
+			return
+		}
+		counted := only(r.RefsIn(call))
+		for _, n := range r.q.Names {
+			source := r.sourceOf(n.Table)
+			if n.From == p.To && n.Column != nil && source != nil && !r.namesTable(n.Span) && (counted == nil || counted.Column == n.Column) && len(r.Top.Select.GroupBy) == 0 {
+				r.report(flaw("missing-distinct", call, "The question counts “%s”, but the query counts repeats too.", r.q.Quote(mention.Span{From: p.From, To: n.To})).
+					With(sqltree.Replace(call, "COUNT(DISTINCT "+qualified(source, n.Column)+")")))
+				return
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"trialbot/internal/sqltext"
 	"trialbot/internal/sqltree"
 	"trialbot/pipeline/check/finding"
+	"trialbot/pipeline/skeleton/mention"
 	"trialbot/pipeline/skeleton/outline"
 )
 
@@ -42,7 +43,13 @@ func (r *review) strangers(l outline.Link) bool {
 	}
 	// Where only one is a key, the other may be a reference that the schema does not declare.
 	return disjoint(a, b) || r.Keys.joined(a) && r.Keys.joined(b) ||
-		r.Keys.identifies(a) && r.Keys.identifies(b) && (r.Keys.joined(a) || r.Keys.joined(b)) && len(r.Keys.between(a.Table, b.Table)) > 0
+		r.Keys.identifies(a) && r.Keys.identifies(b) && (r.Keys.joined(a) || r.Keys.joined(b)) && !recalls(a, b) && !recalls(b, a)
+}
+
+// recalls reports whether a's name is b's with more before it, as an undeclared reference's often is.
+func recalls(a, b *profile.Column) bool {
+	return strings.HasSuffix(mention.Fold(a.Name), mention.Fold(b.Name)) && len(b.Name) > len("id") ||
+		strings.Contains(mention.Fold(a.Name), strings.TrimSuffix(mention.Fold(b.Table.Name), "s"))
 }
 
 // numeric reports whether a column holds numbers, be they quantities or ids.
@@ -157,23 +164,43 @@ func (r *review) fanOut() {
 		if many == nil || !all(ref.Scope.Select.GroupBy, func(e ast.Expr) bool { g := r.Ref(e); return g != nil && g.Source == ref.Source }) {
 			continue
 		}
-		r.report(flaw("fan-out", call, "Each row of %s is counted once for every row of %s that it joins, which distorts %s.",
-			ref.Source.Table.Name, many.Table.Name, r.Text(call)).With(r.lift(ref.Source, r.Keys.rowKey(ref.Source.Table), "IN")...))
+		f := flaw("fan-out", call, "Each row of %s is counted once for every row of %s that it joins, which distorts %s.",
+			ref.Source.Table.Name, many.Table.Name, r.Text(call))
+		once := r.lift(ref.Source, r.Keys.rowKey(ref.Source.Table), "IN")
+		if once != nil && !r.changes(once) {
+			continue
+		}
+		// The total price of the products ordered may well count a product once for each order.
+		switch {
+		case r.q == nil:
+		case !r.namesRows(ref.Source.Table) && r.namesRows(many.Table):
+			f.Severity = finding.Caution
+		case r.namesRows(ref.Source.Table) && (sqltree.Call(call, "avg") != nil || !r.namesRows(many.Table)):
+			f = f.With(once...)
+		}
+		r.found = append(r.found, f)
 		return
 	}
 }
+
+func (r *review) namesRows(t *profile.Table) bool { return r.q.Echoes(r.q.TableWords(t)) > 0 }
 
 // unneededTable finds a joined table that is neither used nor asked about, yet drops or repeats rows.
 func (r *review) unneededTable() {
 	for _, s := range r.Scopes {
 		for i, source := range s.Sources {
 			link := only(filter(r.joins(s), func(l outline.Link) bool { return l.A.Source == source }))
-			if i == 0 || source.Table == nil || link.A == nil || sqltree.Unparen(source.Node.On) != link.Node || r.ShowsAll() ||
-				r.q.Echoes(r.q.TableWords(source.Table)) > 0 || len(s.Select.GroupBy) > 0 || len(r.Calls("count")) > 0 ||
+			if source.Table == nil || link.A == nil || sqltree.Unparen(s.Sources[max(i, 1)].Node.On) != link.Node || r.ShowsAll() ||
+				r.namesRows(source.Table) || len(s.Select.GroupBy) > 0 || len(r.Calls("count")) > 0 ||
 				slices.ContainsFunc(r.Refs, func(ref *sqltree.Ref) bool { return ref.Source == source && ref != link.A }) {
 				continue
 			}
-			drop := []sqltree.Edit{{Start: s.Sources[i-1].Node.End(), End: source.Node.End()}}
+			var drop []sqltree.Edit
+			if next := s.Sources[1].Node; i > 0 {
+				drop = []sqltree.Edit{{Start: s.Sources[i-1].Node.End(), End: source.Node.End()}}
+			} else if next.Name != nil {
+				drop = []sqltree.Edit{{Start: source.Node.Pos(), End: next.End(), Text: r.Text(next.Name) + " AS " + sqltext.Ident(s.Sources[1].Name)}}
+			}
 			if r.changes(drop) {
 				// A verb may stand for the table, as "teach" does for a timetable, so this is no error.
 				r.report(finding.New(finding.Skeleton, finding.Caution, "unneeded-table", source.Node,

@@ -98,7 +98,7 @@ func (r *review) bothOrEither() {
 		}
 		return
 	}
-	if r.Curated || !r.q.Has(mention.Both) || r.Top.Select.Having != nil || len(r.Top.Select.GroupBy) > 0 || len(r.Root.Ops) > 0 {
+	if r.Curated || !r.q.Has(mention.Both) && !r.andOfChildren() || r.Top.Select.Having != nil || len(r.Top.Select.GroupBy) > 0 || len(r.Root.Ops) > 0 {
 		return
 	}
 	const message = "The question asks for both, but the query accepts either."
@@ -114,6 +114,23 @@ func (r *review) bothOrEither() {
 				With(r.intersectEdits(t.Scope, sqltree.Edit{Start: x.End(), End: y.End()}, sqltree.Edit{Start: x.Pos(), End: y.Pos()})...))
 		}
 	}
+}
+
+// andOfChildren reports whether the question joins with "and" two values of which each shown thing can have both.
+func (r *review) andOfChildren() bool {
+	for i := 1; i < len(r.q.Values); i++ {
+		a, b := r.q.Values[i-1], r.q.Values[i]
+		if slices.ContainsFunc(r.q.Find(mention.And), func(p mention.Phrase) bool { return p.From == a.To }) && slices.ContainsFunc(r.Tests, func(t outline.Test) bool {
+			if t.Ref == nil || t.Scope != r.Top || !slices.ContainsFunc(b.In, func(s mention.Stored) bool { return s.Column == t.Ref.Column }) {
+				return false
+			}
+			owner, _ := r.ownerOf(t)
+			return owner != nil && owner != t.Ref.Source
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 // alternatives reports whether an "or" stands between two conditions, each with a value or number.
@@ -133,6 +150,20 @@ func (r *review) selfExclusion() {
 		if inner := r.First(t.Sub); inner != nil && len(t.Sub.Ops) == 0 && len(inner.Sources) == 1 && inner.Outputs != nil && inner.Outputs[0].Column == t.Ref.Column &&
 			inner.Select.Where == nil && inner.Select.GroupBy == nil && inner.Select.Limit == nil {
 			r.report(flaw("contradiction", t.Node, "Every %s is in its own column, so this condition leaves nothing.", fullLabel(t.Ref.Column)))
+		}
+	}
+}
+
+// foregone finds a test whose outcome is the same for every row.
+func (r *review) foregone() {
+	for _, l := range r.Links {
+		if _, compared := l.Node.(*ast.BinaryExpr); compared && l.A.Source != nil && l.A.Source == l.B.Source && l.A.Column == l.B.Column && l.A.Scope == l.B.Scope {
+			r.report(flaw("foregone-test", l.Node, "%s compares a value with itself, so it selects nothing in particular.", r.Text(l.Node)))
+		}
+	}
+	for _, t := range r.Tests {
+		if c := r.Column(t.Subject); t.Null && t.Op == ast.OpEq && c != nil && len(t.Scope.Sources) == 1 && t.Scope.Sources[0].Table != nil && slices.Contains(c.Table.PrimaryKey, c) && c.Blank == 0 {
+			r.report(flaw("foregone-test", t.Node, "%s is a key, and is never blank.", fullLabel(c)))
 		}
 	}
 }

@@ -89,6 +89,32 @@ func (r *review) sortOrder() {
 	}
 }
 
+// rankedBy finds the extreme of one column taken where the question asks for that of another.
+func (r *review) rankedBy() {
+	p, e := only(r.superlatives()), only(r.Extremes)
+	if p.Len() == 0 || e.Node == nil || r.Column(e.Of) == nil {
+		return
+	}
+	c := r.Column(e.Of)
+	if mention.Is(p.Text, mention.Old, mention.Young) || strings.Contains(p.Text, "recent") {
+		timed := func(o *profile.Column) bool {
+			return o.Kind == profile.Date || r.q.Marked(o, mention.TimeName) || r.q.Called(o, mention.TimeName) || r.q.Marked(o, mention.AgeName) || o.Min >= 1000 && o.Max <= 2100
+		}
+		if !timed(c) && c.Kind == profile.Number && !r.Keys.identifies(c) && slices.ContainsFunc(c.Table.Columns, timed) {
+			r.report(flaw("ranked-by", e.Node, "The question asks for the “%s”, but the query goes by %s.", r.q.Quote(p.Span), c.Label()))
+		}
+		return
+	}
+	for _, n := range r.q.Names {
+		if n.From == p.To && n.Table == c.Table && n.Column != nil && n.Column.Kind == profile.Number && n.Column != c && !r.spells(c, n.Span) &&
+			!r.namesTable(n.Span) && !r.spells(c, mention.Span{To: n.To + 1}) && r.Ref(e.Of).Source != nil {
+			r.report(flaw("ranked-by", e.Node, "The question asks for the “%s”, but the query goes by %s.", r.q.Quote(mention.Span{From: p.From, To: n.To}), c.Label()).
+				With(sqltree.Replace(e.Of, qualified(r.Ref(e.Of).Source, n.Column))))
+			return
+		}
+	}
+}
+
 // missingExtreme finds a superlative in the question that the query has nothing for.
 func (r *review) missingExtreme() {
 	phrases := filter(r.superlatives(), func(p mention.Phrase) bool {
@@ -102,14 +128,17 @@ func (r *review) missingExtreme() {
 // unaskedExtreme finds a result cut to its first row although the question singles out none.
 func (r *review) unaskedExtreme() {
 	limit := r.Top.Select.Limit
-	if limit == nil || r.Text(limit.Count) != "1" || r.q.MayHave(append(superlatives, mention.Best, mention.Common, mention.More, mention.Less, mention.AtMost)...) ||
-		slices.ContainsFunc(r.q.Words, func(w mention.Word) bool {
-			return w.Number == 1 || strings.HasSuffix(w.Text, "est") || strings.HasSuffix(w.Text, "er") && len(r.Extremes) > 0
-		}) {
+	if limit == nil {
+		return
+	}
+	count, _ := r.Constant(limit.Count)
+	ranks := r.q.MayHave(superlatives...) || r.q.MayHave(mention.Best, mention.Common, mention.More, mention.Less, mention.AtMost) ||
+		slices.ContainsFunc(r.q.Words, func(w mention.Word) bool { return strings.HasSuffix(w.Text, "est") })
+	if ranks && len(r.Extremes) > 0 || len(r.placesOf(count)) > 0 {
 		return
 	}
 	if drop := (sqltree.Edit{Start: limit.Pos(), End: limit.End()}); r.changes([]sqltree.Edit{drop}) {
-		r.report(flaw("unasked-limit", limit, "The query keeps only one row, but the question does not single one out."))
+		r.report(flaw("unasked-limit", limit, "The query cuts the answer short with %s, which the question does not ask for.", r.Text(limit)))
 	}
 }
 

@@ -56,15 +56,17 @@ func Find(ctx context.Context, c Case) []finding.Finding {
 	r.literalWords, r.nameWords = sync.OnceValue(r.findLiteralWords), sync.OnceValue(r.findNameWords)
 	rules := []func(){
 		r.unrelatedColumns, r.missingJoin, r.outerColumn, r.fanOut, r.ungrouped, r.groupsOfOne, r.combinedCounts,
-		r.contradiction, r.selfExclusion, r.severalForOne, r.dateModifiers, r.dateArithmetic,
+		r.contradiction, r.selfExclusion, r.foregone, r.severalForOne, r.dateModifiers, r.dateArithmetic,
 	}
 	if r.q != nil {
-		rules = append(rules, r.direction, r.sortOrder, r.comparisons, r.missingAggregate, r.rowsForGroups, r.bothOrEither)
+		rules = append(rules, r.direction, r.missingExtreme, r.sortOrder, r.comparisons, r.missingAggregate, r.rowsForGroups, r.bothOrEither)
 	}
 	if r.q != nil && !c.Curated {
 		rules = append(rules,
-			r.missingExtreme, r.unaskedExtreme, r.unaskedAggregate, r.missingNegation, r.rowNegation, r.narrowExclusion, r.countedThing,
+			r.unaskedExtreme, r.unaskedAggregate, r.missingNegation, r.rowNegation, r.narrowExclusion, r.countedThing,
 			r.missingNumber, r.unaskedNumber, r.missingValue, r.unaskedValue, r.sameTime,
+			r.missingFlag, r.unaskedFlag, r.otherValue, r.patternEnds, r.keyAsQuantity,
+			r.missingGroup, r.unaskedGroup, r.missingDistinct, r.rankedBy, r.unshownColumn, r.keyForName, r.wrongRole,
 			r.missingColumn, r.extraColumn, r.missingTable, r.unneededTable)
 	}
 	for _, rule := range rules {

@@ -38,7 +38,11 @@ func (r *review) inUsedName(i int) bool { return r.nameWords()[i] }
 func (r *review) missingNumber() {
 	for i, w := range r.q.Words {
 		// One may become an article or a LIMIT, and zero an absence.
-		if !w.Digits || w.Number <= 1 || r.inUsedName(i) || slices.ContainsFunc(r.literalWords(), func(l mention.Word) bool {
+		_, op := r.comparisonAt(i)
+		if op == ast.OpGt && w.Number == 1 && len(r.Calls("count")) == 0 && len(r.Tests) == len(r.Links) {
+			w.Number = math.Inf(1) // "more than one" needs some counting
+		}
+		if !w.Digits && op == ast.OpNone || w.Number <= 1 || r.inUsedName(i) || slices.ContainsFunc(r.literalWords(), func(l mention.Word) bool {
 			return l.Digits && (scaled(w.Number, l.Number) || math.Abs(l.Number-w.Number) == 1 && w.Number < 100 || strings.Contains(l.Text, w.Text) && len(l.Text) > 3)
 		}) || i+1 < len(r.q.Words) && mention.Is(r.q.Words[i+1].Text, mention.Unit) {
 			continue
