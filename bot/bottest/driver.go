@@ -88,3 +88,6 @@ type File struct {
 	Name    string
 	Content []byte
 }
+
+// Unshared is a Driver for a platform that has no channels shared with other organisations.
+type Unshared interface{ NoSharedChannels() }
