@@ -10,9 +10,9 @@ import (
 	"trialbot/bot"
 	"trialbot/internal/notes"
 	"trialbot/internal/state"
+	"trialbot/internal/testenv"
 	"trialbot/pipeline"
 	"trialbot/workers"
-	"trialbot/workers/redistest"
 )
 
 var approvedByExpert = "Approved by " + Name(Expert)
@@ -146,7 +146,7 @@ func learning(s *scene) {
 }
 
 func learningThroughRedis(s *scene) {
-	url := redistest.Start(s.t).URL
+	url := testenv.Redis(s.t).URL
 	s.open(func(c *bot.Config) { c.RedisURL = url })
 	own, err := state.Open(s.t.Context(), s.t.TempDir())
 	must(s.t, err)
