@@ -17,7 +17,7 @@
 /**
  * @template {keyof HTMLElementTagNameMap} K
  * @param {K} tag
- * @param {Partial<HTMLElementTagNameMap[K]>} properties
+ * @param {NoInfer<Partial<Omit<HTMLElementTagNameMap[K], "style">>>} properties
  * @param {Child[]} children
  */
 export function el(tag, properties, ...children) {
