@@ -6,7 +6,6 @@ import (
 
 	"trialbot/internal/dataset"
 	"trialbot/internal/ground"
-	"trialbot/internal/reading"
 	"trialbot/pipeline/explain"
 	"trialbot/pipeline/present"
 )
@@ -15,26 +14,9 @@ import (
 // substitutions. The caller sets Source, Question and Findings.
 func (p *Pipeline) Run(ctx context.Context, asked *ground.Result, sql string) *Answer {
 	a := &Answer{Status: Failed, SQL: sql, DataVersion: p.Profile.Fingerprint, Chart: asked != nil && asked.Chart}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	var err error
-	ran := make(chan struct{})
-	go func() {
-		defer close(ran)
-		if a.Result, err = p.Data.Query(ctx, sql); err != nil {
-			cancel()
-		}
-	}()
-	parsed, _ := reading.FromSQL(p.Profile, sql) // if this fails, so does the query, with a better message
-	background := present.Gather(ctx, p.Data, parsed, asked)
-	if <-ran; err == nil {
-		a.View = background.View(ctx, a.Result)
-		if p.Data.Changed() {
-			err = dataset.ErrChanged
-		}
-	}
-	if err != nil {
-		a.Result, a.View, a.Message = nil, present.View{}, whyNotRun(err)
+	if a.Result, a.View, err = present.Run(ctx, p.Data, p.Profile, sql, asked); err != nil {
+		a.Message = whyNotRun(err)
 		return a
 	}
 	a.Status, a.Message = Answered, a.View.Summary()

@@ -19,7 +19,7 @@ const (
 
 	defaultTimeout = 10 * time.Second
 	exportTimeouts = 12 // an export may take as long as this many queries
-	queryHeap      = 256 << 20
+	queryHeap      = 384 << 20
 	queryCell      = 1_000_000
 	bulkHeap       = 1 << 30
 	bulkCell       = 256 << 20

@@ -13,8 +13,7 @@ import (
 const (
 	partBytes  = 60 << 10 // fits a pipe's buffer, so that both processes keep working
 	lockWaitMS = 2000
-	settings   = `PRAGMA query_only = 1; PRAGMA trusted_schema = 0; PRAGMA temp_store = MEMORY;
-		PRAGMA mmap_size = 1073741824`
+	settings   = "PRAGMA query_only = 1; PRAGMA trusted_schema = 0; PRAGMA mmap_size = 1073741824"
 )
 
 // engine is the one connection of a query process. It calls SQLite's own interface, because the
@@ -49,6 +48,7 @@ func (e *engine) open() *Error {
 		if sqlite3.Xsqlite3_config(e.tls, sqlite3.SQLITE_CONFIG_MEMSTATUS, libc.VaList(e.scratch, int32(1))) != sqlite3.SQLITE_OK {
 			panic("dataset: SQLite was started before its heap could be limited")
 		}
+		e.keepScratchInMemory()
 	}
 	code := e.withText(e.uri, func(uri uintptr) int32 {
 		return sqlite3.Xsqlite3_open_v2(e.tls, uri, e.scratch, sqlite3.SQLITE_OPEN_READONLY|sqlite3.SQLITE_OPEN_URI, 0)
@@ -69,8 +69,7 @@ func (e *engine) open() *Error {
 	sqlite3.Xsqlite3_db_config(e.tls, e.db, sqlite3.SQLITE_DBCONFIG_DQS_DML, libc.VaList(e.scratch, int32(0), uintptr(0)))
 	sqlite3.Xsqlite3_limit(e.tls, e.db, sqlite3.SQLITE_LIMIT_ATTACHED, 0)
 	sqlite3.Xsqlite3_limit(e.tls, e.db, sqlite3.SQLITE_LIMIT_VDBE_OP, 100_000)
-	callback := authorizer // translated C calls a function through the address of its Go value
-	sqlite3.Xsqlite3_set_authorizer(e.tls, e.db, *(*uintptr)(unsafe.Pointer(&callback)), 0)
+	sqlite3.Xsqlite3_set_authorizer(e.tls, e.db, callback(authorizer), 0)
 	return nil
 }
 
@@ -195,7 +194,7 @@ func (e *engine) failure(code int32, r request) *Error {
 	switch code {
 	case sqlite3.SQLITE_ERROR, sqlite3.SQLITE_MISMATCH, sqlite3.SQLITE_RANGE:
 		return &Error{Kind: Invalid, Message: message}
-	case sqlite3.SQLITE_NOMEM:
+	case sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_FULL:
 		return &Error{Kind: Stopped, Message: fmt.Sprintf("the query needed more than %d MiB of memory and was stopped", r.Heap>>20)}
 	case sqlite3.SQLITE_TOOBIG:
 		return &Error{Kind: Stopped, Message: fmt.Sprintf("the query met a value of more than %d MB and was stopped", r.Cell/1e6)}

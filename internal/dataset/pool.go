@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	maxProcesses  = 16
+	maxProcesses  = 12
 	idleProcesses = 4
 	// perCaller lets an answer run its query and the queries beside it at once.
 	perCaller = 3

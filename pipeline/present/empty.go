@@ -18,7 +18,7 @@ import (
 const countUpTo = 20_000
 
 // empty reports whether the result rests on no rows at all.
-func (b *Background) empty(f *frame) bool {
+func (b *background) empty(f *frame) bool {
 	switch {
 	case len(f.Rows) == 0:
 		return true
@@ -31,7 +31,7 @@ func (b *Background) empty(f *frame) bool {
 }
 
 // whyEmpty names the first condition after which nothing is left.
-func (b *Background) whyEmpty(ctx context.Context) []string {
+func (b *background) whyEmpty(ctx context.Context) []string {
 	s := b.source
 	if s == nil {
 		return nil

@@ -16,7 +16,7 @@ import (
 )
 
 // measures returns the measure in each column of the result, or nil where that is not certain.
-func (b *Background) measures(f *frame) []*reading.Measure {
+func (b *background) measures(f *frame) []*reading.Measure {
 	found, q := make([]*reading.Measure, len(f.fields)), b.parsed.Query
 	var places []int
 	for i, field := range f.fields {
@@ -42,7 +42,7 @@ func (b *Background) measures(f *frame) []*reading.Measure {
 }
 
 // figures presents one row of counts, averages or shares, and lists the entities behind it.
-func (b *Background) figures(v *View, f *frame) {
+func (b *background) figures(v *View, f *frame) {
 	matched, surveyed := b.matched()
 	row, measures := f.Rows[0], b.measures(f)
 	var parts []string
@@ -85,7 +85,7 @@ func (b *Background) figures(v *View, f *frame) {
 }
 
 // measure writes one figure with its unit and what it is taken over, or "" if it has no unit.
-func (b *Background) measure(m reading.Measure, cell any, alone bool) string {
+func (b *background) measure(m reading.Measure, cell any, alone bool) string {
 	if m.Func == reading.Count {
 		return b.counted(m, integer(cell), alone)
 	}
@@ -105,7 +105,7 @@ func (b *Background) measure(m reading.Measure, cell any, alone bool) string {
 	return text + ", over " + count(over.entities, noun)
 }
 
-func (b *Background) share(m reading.Measure, cell any) string {
+func (b *background) share(m reading.Measure, cell any) string {
 	matched, surveyed := b.matched()
 	all, noun := matched.entities, b.parsed.Table.Noun
 	if !b.countsEntities(m) {
@@ -138,7 +138,7 @@ func (b *Background) share(m reading.Measure, cell any) string {
 
 // counted names a count by its unit only if the survey agrees, since a key that was not tidied, or a
 // join, can make the query count something slightly different.
-func (b *Background) counted(m reading.Measure, n int, alone bool) string {
+func (b *background) counted(m reading.Measure, n int, alone bool) string {
 	matched, surveyed := b.matched()
 	t := b.parsed.Table
 	text := count(n, "row")
@@ -165,7 +165,7 @@ func (b *Background) counted(m reading.Measure, n int, alone bool) string {
 }
 
 // trims reports whether the query ever takes the padding off a column.
-func (b *Background) trims(c *profile.Column) bool {
+func (b *background) trims(c *profile.Column) bool {
 	q := b.parsed.Query
 	return slices.ContainsFunc(q.Refs, func(ref *sqltree.Ref) bool {
 		call, ok := q.Parent(ref.Node).(*ast.FuncCall)

@@ -34,7 +34,7 @@ type field struct {
 
 func (f *frame) figures() bool { return f.aggregated && !f.grouped && len(f.Rows) == 1 }
 
-func (b *Background) frame(result *dataset.Result) *frame {
+func (b *background) frame(result *dataset.Result) *frame {
 	f := &frame{Result: result}
 	for _, name := range result.Columns {
 		f.fields = append(f.fields, field{label: name})

@@ -13,7 +13,7 @@ import (
 )
 
 // matched returns what meets the query's conditions, if that is known.
-func (b *Background) matched() (tally, bool) {
+func (b *background) matched() (tally, bool) {
 	if b.survey == nil || !b.survey.counted {
 		return tally{}, false
 	}
@@ -21,7 +21,7 @@ func (b *Background) matched() (tally, bool) {
 }
 
 // describe writes "29 trials, 45 rows", without the rows where they say nothing new.
-func (b *Background) describe(t tally) string {
+func (b *background) describe(t tally) string {
 	text := count(t.entities, b.parsed.Table.Noun)
 	if t.rows != t.entities && !b.source.joined() {
 		text += ", " + count(t.rows, "row")
@@ -30,7 +30,7 @@ func (b *Background) describe(t tally) string {
 }
 
 // list presents rows that are not figures.
-func (b *Background) list(v *View, f *frame) {
+func (b *background) list(v *View, f *frame) {
 	v.Headline = count(f.Total, "row")
 	if b.parsed == nil || b.parsed.Table == nil {
 		v.Table, _ = f.table(-1, "row")
@@ -99,7 +99,7 @@ func ofEntities(f *frame, t *profile.Table) bool {
 }
 
 // breakdown presents a figure for each group.
-func (b *Background) breakdown(v *View, f *frame) {
+func (b *background) breakdown(v *View, f *frame) {
 	v.Table, _ = f.table(-1, "group")
 	v.Table.Total, v.Headline = f.Total, count(f.Total, "group")
 	r, s := b.parsed, b.source
@@ -141,7 +141,7 @@ func (b *Background) breakdown(v *View, f *frame) {
 }
 
 // sumOfCounts adds up the column that counts entities, if there is one.
-func (b *Background) sumOfCounts(f *frame) (sum int, ok bool) {
+func (b *background) sumOfCounts(f *frame) (sum int, ok bool) {
 	for i, m := range b.measures(f) {
 		if m != nil && m.Func == reading.Count && b.countsEntities(*m) {
 			for _, row := range f.Rows {
@@ -153,7 +153,7 @@ func (b *Background) sumOfCounts(f *frame) (sum int, ok bool) {
 	return 0, false
 }
 
-func (b *Background) countsEntities(m reading.Measure) bool {
+func (b *background) countsEntities(m reading.Measure) bool {
 	if m.Column == nil {
 		return b.source != nil && b.source.top == b.source.base && !b.source.repeats()
 	}

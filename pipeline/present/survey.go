@@ -49,6 +49,8 @@ func (s *source) survey(ctx context.Context, db *dataset.DB) (*survey, error) {
 		if t.Key != nil {
 			v.keyless = t.Key.Blank
 		}
+	case told && len(watches) == 1 && len(others) == 0 && !s.repeats() && watches[0].dropsAllGaps(s):
+		watches[0].left = tally{watches[0].column.Blank, watches[0].column.Blank}
 	case len(watches) > 0 || s.repeats() || !told:
 		if err := v.scan(ctx, db, s, others); err != nil {
 			return nil, err

@@ -7,9 +7,13 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"trialbot/internal/dataset"
 	"trialbot/internal/ground"
+	"trialbot/internal/profile"
 	"trialbot/internal/reading"
+	"trialbot/internal/sqltree"
 	"trialbot/pipeline/explain"
 )
 
@@ -40,41 +44,53 @@ type Table struct {
 // Cell is plain text, never markup, with an optional https link.
 type Cell struct{ Text, Link string }
 
-// Background is what a view needs besides the result. It does not depend on the result, so that it
-// can be gathered while the query runs.
-type Background struct {
+// Run executes sql and presents its result. asked, which may be nil, supplies the substitutions.
+// What the view needs besides the result is gathered meanwhile, in at most one more pass over the rows.
+func Run(ctx context.Context, db *dataset.DB, p *profile.Profile, sql string, asked *ground.Result) (*dataset.Result, View, error) {
+	q, _ := sqltree.Parse(sql, p) // if this fails, so does the query, with a better message
+	b := &background{db: db}
+	var result *dataset.Result
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		result, b.tie, err = execute(running, db, q, sql)
+		return err
+	})
+	if q != nil {
+		b.gather(running, reading.FromQuery(q), asked)
+	}
+	if err := group.Wait(); err != nil {
+		return nil, View{}, err
+	}
+	view := b.view(ctx, result)
+	if db.Changed() {
+		return nil, View{}, dataset.ErrChanged
+	}
+	return result, view, nil
+}
+
+// background is what a view needs besides the result.
+type background struct {
 	db      *dataset.DB
 	parsed  *reading.Parsed // nil for SQL that could not be read
 	reading []string
 	source  *source // nil where the query's rows cannot be traced to a table
 	survey  *survey // nil if there is none
 	tie     string
-	failed  bool // a query for the background was stopped
 }
 
-// Gather collects the background of a query. It reads the query's rows at most once, and once more
-// to find a tie at the end of a ranking. parsed and asked may be nil.
-func Gather(ctx context.Context, db *dataset.DB, parsed *reading.Parsed, asked *ground.Result) *Background {
-	b := &Background{db: db, parsed: parsed}
-	if parsed == nil {
-		return b
-	}
-	ctx, cancel := context.WithTimeout(ctx, db.Timeout())
+func (b *background) gather(ctx context.Context, parsed *reading.Parsed, asked *ground.Result) {
+	ctx, cancel := context.WithTimeout(ctx, b.db.Timeout())
 	defer cancel()
 	var beside sync.WaitGroup
-	var surveyErr, tieErr error
-	if b.source = sourceOf(parsed); b.source != nil {
-		beside.Go(func() { b.survey, surveyErr = b.source.survey(ctx, db) })
+	if b.parsed, b.source = parsed, sourceOf(parsed); b.source != nil {
+		beside.Go(func() { b.survey, _ = b.source.survey(ctx, b.db) }) // the view says so if it fails
 	}
 	b.reading = explain.Lines(parsed, asked)
-	b.tie, tieErr = findTie(ctx, db, parsed)
 	beside.Wait()
-	b.failed = surveyErr != nil || tieErr != nil && dataset.KindOf(tieErr) != dataset.Invalid
-	return b
 }
 
-// View presents the result of the query. Only for an empty result does it run any more queries.
-func (b *Background) View(ctx context.Context, result *dataset.Result) View {
+// view presents the result of the query. Only for an empty result does it run any more queries.
+func (b *background) view(ctx context.Context, result *dataset.Result) View {
 	v := View{Reading: b.reading}
 	f := b.frame(result)
 	switch {
@@ -100,7 +116,7 @@ func (b *Background) View(ctx context.Context, result *dataset.Result) View {
 	if result.Cut() {
 		v.LeftOut = append(v.LeftOut, "The result is cut to its first "+count(len(result.Rows), "row")+" of "+whole(result.Total)+"; an export holds more")
 	}
-	if b.failed {
+	if b.source != nil && b.survey == nil {
 		v.LeftOut = append(v.LeftOut, "I could not check what this answer leaves out")
 	}
 	return v

@@ -104,6 +104,18 @@ func (w *watch) gapSQL() string {
 	return w.column.BlankTest(w.alias)
 }
 
+// dropsAllGaps reports whether the column's tests fail on each of its blanks and nothing else is
+// amiss in it, so that the profile can tell what they leave out.
+func (w *watch) dropsAllGaps(s *source) bool {
+	return len(w.column.Unreadable) == 0 && slices.ContainsFunc(w.tests, func(e ast.Expr) bool {
+		tests := s.condition(e)
+		if tests.Op != reading.Or {
+			return tests.Column != nil && tests.Op != reading.Blank
+		}
+		return !slices.ContainsFunc(tests.Parts, func(c *reading.Condition) bool { return c.Column == nil || c.Op == reading.Blank })
+	})
+}
+
 // oddValues are the cells that are read as something, but say more than that.
 func (w *watch) oddValues() []string {
 	var values []string
