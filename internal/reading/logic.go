@@ -103,7 +103,7 @@ func leafName(c *Condition) string {
 		op, terms = Is, terms[:min(1, len(terms))] // it is absent however it is sought
 	}
 	for i := range terms {
-		if terms[i] = strings.ToLower(strings.TrimSpace(terms[i])); c.Column.Complete && Fold(terms[i]) != "" {
+		if terms[i] = strings.ToLower(strings.TrimSpace(terms[i])); c.Column.Complete {
 			terms[i] = Fold(terms[i])
 		}
 	}

@@ -2,9 +2,6 @@ package reading
 
 import (
 	"math"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/sqlc-dev/meyer/ast"
 
@@ -31,15 +28,25 @@ func (r *sqlReader) plain(e ast.Expr) *profile.Column {
 	if x == nil || x.Column == nil || isTest(r.q.Expand(e)) {
 		return nil
 	}
+	numbers, dropped := 0, 0
 	for _, v := range sample(x.Column) {
 		got := x.Of(sqleval.Cell(x.Column, v.Text))
-		if want, err := strconv.ParseFloat(strings.TrimSpace(v.Text), 64); x.Column.Kind == profile.Number {
-			if n, gotErr := strconv.ParseFloat(strings.TrimSpace(got.String()), 64); err == nil && (gotErr != nil || n != want) {
+		want, isNumber := x.Column.NumberIn(v.Text)
+		n, gaveNumber := x.Column.NumberIn(got.String())
+		_, cast := got.Number()
+		if cast || x.Column.Kind == profile.Number {
+			if isNumber && (!gaveNumber || n != want) || x.Column.Kind == profile.Date {
 				return nil
 			}
-		} else if Fold(got.String()) != Fold(v.Text) {
+			numbers++
+		} else if !got.Null() && Fold(got.String()) != Fold(v.Text) || got.Null() && isNumber {
 			return nil
+		} else if got.Null() {
+			dropped++
 		}
+	}
+	if dropped > 0 && numbers == 0 || numbers > 0 && sqltree.Call(r.q.Expand(e), "length", "instr") != nil {
+		return nil
 	}
 	return x.Column
 }
@@ -64,16 +71,6 @@ func sample(c *profile.Column) []profile.Value { return c.Values[:min(len(c.Valu
 func isTest(e ast.Expr) bool {
 	x, _ := sqltree.Operands(e)
 	return x != nil
-}
-
-// Fold keeps the letters and digits of s, in lower case, so that spellings can be compared.
-func Fold(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, s)
 }
 
 // group reads a column, its year, or a CASE that gives some of its spellings another's name.

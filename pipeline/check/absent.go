@@ -20,7 +20,7 @@ const maxCompared = 5000
 
 // absent finds the literals that match no cell of their column.
 func (in *inspection) absent(t *test) []suspicion {
-	if !t.column.Complete {
+	if !t.column.Complete || t.column.Table.Rows == 0 {
 		return nil
 	}
 	var found []suspicion
@@ -148,7 +148,7 @@ func (in *inspection) elsewhere(t *test, leaf *reading.Condition, term string, f
 	for _, source := range t.ref.Scope.Sources {
 		for _, out := range source.Outputs {
 			c := out.Column
-			text := c != nil && (c.Kind == profile.Category || c.Kind == profile.Name || c.Kind == profile.Identifier && digitsOf(term) != term)
+			text := c != nil && (c.Kind == profile.Category || c.Kind == profile.Name || c.Kind == profile.Identifier && !allDigits(term))
 			if text && source.Table != nil && c != t.column && c.SameAs == nil && c.Complete && len(in.index(c).holding(term)) > 0 {
 				found = append(found, place{source, c})
 			}

@@ -73,7 +73,7 @@ func (in *inspection) wordless(ref *sqltree.Ref) bool {
 	case *ast.CaseExpr:
 		return parent.Else == ref.Node && len(closest(name, visibleNames(ref.Scope))) == 0
 	}
-	return reading.Fold(name) == "" || strings.HasPrefix(name, "%")
+	return !strings.ContainsFunc(name, alphanumeric) || strings.HasPrefix(name, "%")
 }
 
 func visible(s *sqltree.Scope) []*sqltree.Source {

@@ -14,18 +14,16 @@ import (
 
 // spelling is the same for texts that differ only in case, spacing, hyphens or a plural ending.
 func spelling(text string) string {
-	text = profile.Trim(text)
-	key := strings.TrimSuffix(reading.Fold(text), "s")
-	if strings.HasPrefix(text, "-") || strings.HasSuffix(text, "-") || key == "" { // a sign, or only marks
-		key += "\x00" + strings.ToLower(text)
+	if key := reading.Fold(text); len(key) <= 3 {
+		return key
 	}
-	return key
+	return reading.Fold(strings.TrimSuffix(strings.ToLower(text), "s"))
 }
 
 // closest returns the candidates that are text in another spelling or, failing that, with a slip
-// of the keys. Texts with different numbers are never close.
+// of the keys. Texts with different numbers or signs are never close.
 func closest(text string, candidates []string) []string {
-	key, digits := spelling(text), digitsOf(text)
+	key, digits := spelling(text), figures(text)
 	var found []string
 	least := 0
 	if n := len(reading.Fold(text)); n >= 9 {
@@ -34,7 +32,7 @@ func closest(text string, candidates []string) []string {
 		least = 1
 	}
 	for _, candidate := range candidates {
-		if max(len(candidate), len(text)) > 2*min(len(candidate), len(text))+2 || digitsOf(candidate) != digits {
+		if max(len(candidate), len(text)) > 2*min(len(candidate), len(text))+2 || figures(candidate) != digits {
 			continue
 		}
 		distance := slips(key, spelling(candidate))
@@ -69,14 +67,19 @@ func slips(a, b string) int {
 	return levenshtein.ComputeDistance(a, b)
 }
 
-func digitsOf(text string) string {
+// figures returns the digits and signs of text.
+func figures(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsDigit(r) {
-			return r
+		if unicode.IsLetter(r) {
+			return -1
 		}
-		return -1
-	}, text)
+		return r
+	}, reading.Fold(text))
 }
+
+func allDigits(text string) bool { return wholeDigits(text) == len(text) }
+
+func wholeDigits(text string) int { return len(text) - len(strings.TrimLeft(text, "0123456789")) }
 
 // index finds a column's stored values by their spelling.
 type index struct {
@@ -111,11 +114,11 @@ func newIndex(column *profile.Column) *index {
 
 func (x *index) keys(cell string) []string {
 	if len(x.column.Separators) == 0 {
-		return []string{spelling(cell)}
+		return []string{reading.Fold(cell)}
 	}
 	keys := x.column.Items(cell)
 	for i, item := range keys {
-		keys[i] = spelling(item)
+		keys[i] = reading.Fold(item)
 	}
 	slices.Sort(keys)
 	return keys
@@ -126,7 +129,7 @@ func (x *index) spelt(text string) []string { return x.cells[strings.Join(x.keys
 
 // among returns the multi-valued cells that hold text among other items.
 func (x *index) among(text string) []string {
-	return slices.Compact(slices.Clone(x.items[spelling(text)]))
+	return slices.Compact(slices.Clone(x.items[reading.Fold(text)]))
 }
 
 // holding returns the cells that are text or hold it as an item.

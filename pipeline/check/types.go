@@ -103,7 +103,7 @@ func (in *inspection) misdated(t *test, ordered bool) []suspicion {
 	report := func(format string) Finding {
 		return finding.New(finding.Value, finding.Error, "date-form", t.node, "%s holds dates such as %s"+format, label(t.column), quote(example), quote(literal.Value))
 	}
-	if len(literal.Value) < 4 || digitsOf(literal.Value[:4]) != literal.Value[:4] || len(literal.Value) > 4 && literal.Value[4] != '-' {
+	if wholeDigits(literal.Value) != 4 || len(literal.Value) > 4 && literal.Value[4] != '-' {
 		return []suspicion{certain(report(", but is compared with %s, which is written differently."))}
 	}
 	b, _ := t.node.(*ast.BinaryExpr)
@@ -155,7 +155,6 @@ func (in *inspection) sortedAsText() []suspicion {
 	return found
 }
 
-func wholeDigits(number string) int { return len(number) - len(strings.TrimLeft(number, "0123456789")) }
 
 // blanks finds the tests that NULL and empty text defeat.
 func (in *inspection) blanks() []suspicion {
