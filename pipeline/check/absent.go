@@ -99,7 +99,7 @@ func (in *inspection) intended(t *test, leaf *reading.Condition, term string, f 
 	if len(near) == 0 {
 		near = x.spelt(withoutHeader(term, t.column))
 	}
-	if len(near) > 0 && len(except(near, x.spelt(near[0]))) == 0 && t.column.Kind != profile.Identifier && !recognised(term) {
+	if len(near) > 0 && len(except(near, x.spelt(near[0]))) == 0 && t.column.Kind != profile.Identifier && !anotherName(term, near[0]) {
 		return in.respell(t, term, x.spelt(near[0]), f)
 	}
 	if t.column.Kind != profile.Identifier {
@@ -159,9 +159,14 @@ func (in *inspection) elsewhere(t *test, leaf *reading.Condition, term string, f
 	}
 	var labels []string
 	for _, p := range found {
-		labels = append(labels, p.column.Label())
+		if labels = append(labels, p.column.Label()); p.column.Table != t.column.Table {
+			labels[len(labels)-1] += " of " + p.column.Table.Name
+		}
 	}
 	f.Rule, f.Message = "other-column", f.Message+" It is a value of "+list(labels, "and")+"."
+	if namesakes := slices.DeleteFunc(slices.Clone(found), func(p place) bool { return p.column.Name != t.column.Name }); len(namesakes) == 1 {
+		found = namesakes
+	}
 	to := found[0]
 	if len(found) > 1 || len(t.leaves) > 1 || in.alike(t.column, to.column) {
 		return f, true
@@ -170,8 +175,8 @@ func (in *inspection) elsewhere(t *test, leaf *reading.Condition, term string, f
 	if alias != "" || len(t.ref.Scope.Sources) > 1 {
 		alias = to.source.Name
 	}
-	if in.query.Ref(t.subject) == nil && leaf.Op != reading.Has {
-		return f.With(sqltree.Replace(t.ref.Node, to.column.Expr(alias))), t.ref.Scope == in.query.ScopeOf(t.node)
+	if t.ref.Scope != in.query.ScopeOf(t.node) {
+		return f, true
 	}
 	edits := []sqltree.Edit{sqltree.Replace(t.ref.Node, to.column.Expr(alias))}
 	if cells := in.index(to.column).spelt(term); len(cells) == 1 && leaf.Op == reading.Is && len(t.literals) == 1 && t.literals[0].Value == term {

@@ -69,7 +69,7 @@ func (c *Checker) Check(ctx context.Context, question string, asked *ground.Resu
 	if asked == nil {
 		asked = &ground.Result{}
 	}
-	return c.repair(ctx, c.inspect(ctx, question, asked, sql))
+	return c.inspect(ctx, question, asked, sql).repair(ctx)
 }
 
 // inspection is the findings in one version of a query.

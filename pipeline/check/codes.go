@@ -63,5 +63,12 @@ func misleads(value, term string) bool {
 
 func alphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// recognised reports whether term is a name in its own right, which is never taken for a slip.
-func recognised(term string) bool { return false }
+// anotherName reports whether term, though a letter or two from a stored value, is something in
+// its own right. A short word that differs is no slip: hepatitis B is not hepatitis C.
+func anotherName(term, stored string) bool {
+	split := func(s string) []string { return strings.FieldsFunc(s, func(r rune) bool { return !alphanumeric(r) }) }
+	known := split(stored)
+	return slices.ContainsFunc(split(term), func(word string) bool {
+		return len(word) < 5 && !slices.ContainsFunc(known, func(k string) bool { return spelling(k) == spelling(word) })
+	}) && spelling(term) != spelling(stored) && !strings.Contains(spelling(term), spelling(stored))
+}

@@ -193,8 +193,8 @@ func (in *inspection) unknownColumn(ref *sqltree.Ref) Finding {
 	switch {
 	case ref.Problem == sqltree.NoSuchSource:
 		f.Rule, f.Message = "unknown-alias", fmt.Sprintf("The query uses %s, which is not among the tables that it reads there.", quote(ref.Qualifier.Name))
-	case ref.Source != nil:
-		f.Message = fmt.Sprintf("%s has no column %s.", tableNames([]*sqltree.Source{ref.Source})[0], quote(name))
+	case ref.Source != nil && ref.Source.Name != "":
+		f.Message = fmt.Sprintf("There is no column %s in %s.", quote(name), quote(tableNames([]*sqltree.Source{ref.Source})[0]))
 	}
 	if ref.Scope == nil {
 		return f
@@ -202,7 +202,7 @@ func (in *inspection) unknownColumn(ref *sqltree.Ref) Finding {
 	partner := in.joinPartner(ref)
 	others := slices.DeleteFunc(slices.Clone(ref.Scope.Sources), func(s *sqltree.Source) bool { return partner != nil && s == partner.Source })
 	if holders := holding(others, name); in.equal(holders, name) {
-		f.Message += fmt.Sprintf(" It is a column of %s.", tableNames(holders)[0])
+		f.Message += fmt.Sprintf(" It is a column of %s.", quote(tableNames(holders)[0]))
 		return f.With(qualify(ref, holders[0], name))
 	}
 	if edit, ok := in.rejoin(ref, partner); ok {
@@ -215,10 +215,20 @@ func (in *inspection) unknownColumn(ref *sqltree.Ref) Finding {
 		}
 	}
 	if table, edits := in.joinFor(ref); table != nil {
-		f.Message += fmt.Sprintf(" It is a column of %s, which is not joined.", table.Name)
+		f.Message += fmt.Sprintf(" It is a column of %s, which is not joined.", quote(table.Name))
 		return f.With(edits...)
 	}
-	f.Message += suggest(profile.Nearest(name, visibleNames(ref.Scope), 3))
+	var owners []string
+	for _, t := range in.profile.Tables {
+		if t.Column(name) != nil {
+			owners = append(owners, t.Name)
+		}
+	}
+	if len(owners) > 0 {
+		f.Message += fmt.Sprintf(" It is a column of %s.", list(owners, "and"))
+	} else {
+		f.Message += suggest(profile.Nearest(name, visibleNames(ref.Scope), maxListed))
+	}
 	return f
 }
 

@@ -13,8 +13,8 @@ import (
 const maxInspections = 16
 
 // repair applies the findings' repairs and checks again, until nothing is left that it can repair.
-func (c *Checker) repair(ctx context.Context, given *inspection) Report {
-	report := Report{Findings: given.findings, Comparison: given.comparison}
+func (given *inspection) repair(ctx context.Context) Report {
+	report := Report{Findings: addNew(nil, given.findings, nil), Comparison: given.comparison}
 	var history [][]sqltree.Edit
 	current, seen := given, map[string]bool{given.sql: true}
 	for ctx.Err() == nil {
@@ -25,11 +25,13 @@ func (c *Checker) repair(ctx context.Context, given *inspection) Report {
 		var edits []sqltree.Edit
 		for _, f := range made {
 			edits = append(edits, f.Fix...)
-			report.Corrections = append(report.Corrections, correction(current.sql, f))
+			if c := correction(current.sql, f); !slices.Contains(report.Corrections, c) {
+				report.Corrections = append(report.Corrections, c)
+			}
 		}
 		history = append(history, edits)
 		if !current.runs { // what the system errors hid was also in the query as given
-			report.Findings = addUncovered(report.Findings, next.findings, history)
+			report.Findings = addNew(report.Findings, next.findings, history)
 			report.Comparison = next.comparison
 		}
 		current = next
@@ -41,7 +43,7 @@ func (c *Checker) repair(ctx context.Context, given *inspection) Report {
 	if Errors(given.findings) > 0 && !given.runs {
 		report.Comparison = Comparison{}
 	}
-	report.Fixed, report.Open = current.sql, current.findings
+	report.Fixed, report.Open = current.sql, addNew(nil, current.findings, nil)
 	return report
 }
 
@@ -121,9 +123,8 @@ func correction(sql string, f Finding) Correction {
 	}
 }
 
-// addUncovered adds the new findings of a later version, with their places in the first.
-func addUncovered(known, later []finding.Finding, history [][]sqltree.Edit) []Finding {
-	known = slices.Clone(known)
+// addNew adds the findings that say something new, with their places as they were before the edits of history.
+func addNew(known, later []Finding, history [][]sqltree.Edit) []Finding {
 	for _, f := range later {
 		if slices.ContainsFunc(known, func(k Finding) bool { return k.Message == f.Message }) {
 			continue
@@ -132,7 +133,7 @@ func addUncovered(known, later []finding.Finding, history [][]sqltree.Edit) []Fi
 			f.Start, _ = sqltree.Origin(edits, f.Start)
 			_, f.End = sqltree.Origin(edits, f.End)
 		}
-		f.Fix = nil // its offsets are of the later version
+		f.Fix = nil // the report has the outcome
 		known = append(known, f)
 	}
 	return known
