@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"trialbot/bot"
 	"trialbot/bot/bottest"
@@ -33,6 +34,7 @@ type chat struct {
 type post struct {
 	bot.Posted
 	bot.Reply
+	at time.Time // of its last change
 }
 
 func (c *chat) fault(call string, r bot.Reply) (bool, error) {
@@ -48,7 +50,7 @@ func (c *chat) Post(_ context.Context, to bot.Place, r bot.Reply) (posted bot.Po
 	defer c.mu.Unlock()
 	if arrives || err == nil {
 		posted = bot.Posted{Place: to, ID: strconv.Itoa(len(c.posts))}
-		c.posts = append(c.posts, post{posted, r})
+		c.posts = append(c.posts, post{posted, r, time.Now()})
 	}
 	return posted, err
 }
@@ -60,7 +62,7 @@ func (c *chat) Update(_ context.Context, m bot.Posted, r bot.Reply) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	i, err := strconv.Atoi(m.ID)
-	c.posts[i].Reply = r
+	c.posts[i].Reply, c.posts[i].at = r, time.Now()
 	return err
 }
 

@@ -17,11 +17,12 @@
 /**
  * @template {keyof HTMLElementTagNameMap} K
  * @param {K} tag
- * @param {NoInfer<Partial<Omit<HTMLElementTagNameMap[K], "style">>>} properties
+ * @param {Partial<HTMLElementTagNameMap[K]>} properties
  * @param {Child[]} children
  */
 export function el(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
+  const element = document.createElement(tag);
+  Object.assign(element, properties);
   element.append(...children.flatMap((child) => (child ? [child] : [])));
   return element;
 }

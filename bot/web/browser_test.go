@@ -1,0 +1,189 @@
+package web
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"trialbot/bank"
+	"trialbot/bot"
+	"trialbot/bot/bottest"
+	"trialbot/internal/testenv"
+)
+
+var screenshots = flag.String("screenshots", "", "a folder in which to save pictures of the page; demo.png is the README's")
+
+// browser is Chromium on the page of a running bot.
+type browser struct {
+	t      *testing.T
+	ctx    context.Context
+	config bot.Config
+}
+
+func newBrowser(t *testing.T, width, height int64) *browser {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.WSURLReadTimeout(2*time.Minute))
+	b := &browser{t: t}
+	served := bottest.NewBot(t, func(c *bot.Config) {
+		c.Admins = c.Experts
+		b.config = *c
+	})
+	page, err := New(t.Context(), served, Config{ReviewChannel: "review", Files: t.TempDir(), People: []Person{
+		{ID: bottest.Expert, Name: "Demo expert"}, {ID: bottest.Clinician, Name: "Demo clinician"},
+	}})
+	must(t, err)
+	bottest.Serve(t, served)
+	server := httptest.NewServer(page)
+	t.Cleanup(server.Close)
+
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(cancel)
+	b.ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	console, done := chromedp.Console(b.ctx), make(chan struct{})
+	go func() {
+		defer close(done)
+		for message, err := range console {
+			if err != nil {
+				return
+			}
+			t.Errorf("the console says: %s", message) // an exception, or a breach of the content policy
+		}
+	}()
+	t.Cleanup(func() { <-done })
+	b.do(chromedp.EmulateViewport(width, height), chromedp.Navigate(server.URL))
+	b.shows("#suggestions", "trials")
+	return b
+}
+
+func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	must(b.t, chromedp.Do(b.ctx, steps...))
+}
+
+// until waits for a condition in JavaScript.
+func (b *browser) until(condition string) {
+	b.t.Helper()
+	if !bottest.Await(func() bool {
+		holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+condition+")"))
+		return holds
+	}) {
+		text, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText"))
+		b.t.Fatalf("never true: %s\nThe page says:\n%s", condition, text)
+	}
+}
+
+func (b *browser) shows(selector string, wanted ...string) {
+	b.t.Helper()
+	for _, text := range wanted {
+		b.until(fmt.Sprintf("[...document.querySelectorAll(%q)].some(e => e.checkVisibility() && e.textContent.includes(%q))", selector, text))
+	}
+}
+
+// press clicks the last button with that label within selector.
+func (b *browser) press(selector, label string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf("(b => b && !b.click())([...document.querySelectorAll(%q)].findLast(b => b.checkVisibility() && b.textContent.startsWith(%q)))", selector+" button", label))
+}
+
+func (b *browser) ask(question string, wanted ...string) {
+	b.t.Helper()
+	b.do(chromedp.SendKeys(chromedp.CSS("#text"), question+kb.Enter))
+	b.shows("#messages .bot", wanted...)
+}
+
+func (b *browser) actAs(user string) {
+	b.until(fmt.Sprintf("(p => (p.value = %q, p.dispatchEvent(new Event('change'))))(document.getElementById('person'))", user))
+}
+
+// picture checks that nothing is wider than the screen, and saves a screenshot if asked to.
+func (b *browser) picture(name string) {
+	b.t.Helper()
+	b.until("[document.body, ...document.querySelectorAll('#scroll, dialog .body')].every(e => e.scrollWidth <= e.clientWidth)")
+	if *screenshots != "" {
+		png, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		must(b.t, err)
+		must(b.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), png, 0o600))
+	}
+}
+
+func (b *browser) trials(where string) string {
+	return bottest.SQL(b.t, b.config.Data, "SELECT count(DISTINCT trial_id) FROM trials WHERE "+where) + " trials"
+}
+
+func TestAskEditApproveAndLearnInABrowser(t *testing.T) {
+	b := newBrowser(t, 1440, 900)
+	b.picture("welcome")
+	b.ask("how many trials by disease?", "Melanoma")
+	b.until("document.querySelector('.reply img')?.naturalWidth > 0")
+	b.picture("chart")
+
+	b.press("nav", "New thread")
+	b.ask("list the "+bottest.Term+" trials", "Edit")
+	b.press("#messages", "Edit")
+	b.shows("dialog", "Preview")
+	b.do(chromedp.SendKeys(chromedp.CSS("textarea[name=sql]"), "SELECT DISTINCT trial_id, disease FROM trials WHERE "+bottest.TermMeaning))
+	b.press("dialog", "Preview")
+	b.shows("dialog", b.trials(bottest.TermMeaning), "Terms to learn")
+	b.picture("edit")
+	b.press("dialog", "Save and approve")
+	b.shows("#messages", "Corrected and approved by Demo expert")
+	if !bottest.Await(func() bool {
+		counts, _ := bank.New(b.config.State).Counts(t.Context())
+		return counts[bank.Variant] > 0
+	}) {
+		t.Fatal("the approval gave no variants")
+	}
+
+	b.press("nav", "New thread")
+	b.ask("how many phase 3 "+bottest.Term+" trials?", b.trials(bottest.TermMeaning+" AND phase = 'Phase 3'"))
+	b.press("nav", "New thread")
+	b.do(chromedp.SendKeys(chromedp.CSS("#text"), "list the tu"))
+	b.shows("#completions", bottest.Term, "approved")
+	b.picture("completion")
+	b.ask(kb.ArrowDown, "Approved by Demo expert")
+	b.shows("#stages", "Decomposition", "Example 1 of the bank", "SELECT", "Result")
+
+	b.press("nav", "New thread")
+	b.ask("Which phase 3 NSCLC trials tested Keytruda?", "Non-Small Cell Lung Cancer")
+	b.shows("#stages", "Pembrolizumab")
+	b.picture("demo")
+	b.press("#messages", "CSV")
+	b.shows("a.file", ".csv")
+}
+
+func TestAReviewOnAPhone(t *testing.T) {
+	b := newBrowser(t, 390, 844)
+	b.picture("phone-welcome")
+	b.actAs(bottest.Clinician)
+	const markup = `<img src=x onerror=alert(1)>`
+	b.ask(markup, "Ask an expert")
+	b.shows(".said", markup)
+	b.ask("list the phase 3 melanoma trials", b.trials("disease = 'Melanoma' AND phase = 'Phase 3'"))
+	b.picture("phone-answer")
+	b.press("#messages", "Approve")
+	b.shows("dialog", "Only an expert")
+	b.press("dialog", "Close")
+	b.press("#messages", "Ask an expert")
+	b.shows("#messages", "Sent to the experts")
+
+	b.actAs(bottest.Expert)
+	b.press("header", "☰")
+	b.press("nav", "Review channel (1)")
+	b.shows("#messages", "asks for an expert")
+	b.press("#messages", "Approve")
+	b.shows("dialog", "SELECT")
+	b.picture("phone-approve")
+	b.press("dialog", "Approve")
+	b.shows("#messages", "Reviewed: Approved by Demo expert")
+	b.until("document.querySelectorAll('#messages img').length === 0")
+}
