@@ -82,55 +82,6 @@ func Condition(c *reading.Condition) string {
 // Test words one test of a query, such as a conjunct of its WHERE clause.
 func Test(q *sqltree.Query, e ast.Expr) string { return wording{fromSQL: true}.test(q, e) }
 
-// whole reports whether the reading may stand for the query. A reading passes over some details
-// that cannot change which question is answered, but that do change the figures or rows shown.
-func whole(parsed *reading.Parsed) bool {
-	if !parsed.Whole {
-		return false
-	}
-	q := parsed.Query
-	top := q.First(q.Root)
-	for _, cast := range sqltree.Find[*ast.CastExpr](top.Select) {
-		if len(sqltree.Aggregates(cast.X)) > 0 && strings.Contains(strings.ToLower(cast.Type.Name), "int") {
-			return false
-		}
-	}
-	// A subquery that picks one of an entity's values is worded only where that value is measured.
-	for _, ref := range q.Refs {
-		picked := sqltree.Call(ref.Expr, "min", "max")
-		if picked == nil || ref.Source == nil || isNullTest(q.Parent(ref.Node)) {
-			continue
-		}
-		for _, of := range q.RefsIn(picked) {
-			if !of.Column.PerEntity && !slices.ContainsFunc(sqltree.Aggregates(top.Select), func(f *ast.FuncCall) bool { return within(ref.Node, f) }) {
-				return false
-			}
-		}
-	}
-	// Rows of a subquery that keeps several columns distinct are no count of any one of them.
-	counted := slices.ContainsFunc(sqltree.Aggregates(top.Select), func(f *ast.FuncCall) bool { return f.Star })
-	for _, s := range q.Scopes {
-		inFrom := slices.ContainsFunc(top.Sources, func(source *sqltree.Source) bool { return source.Select == s.Stmt })
-		if counted && inFrom && s.Select.Distinct == ast.DistinctDistinct && len(parsed.Measures) == 1 && len(s.Outputs) > 1+len(parsed.Groups) {
-			return false
-		}
-	}
-	return true
-}
-
-func within(n, outer ast.Node) bool { return outer.Pos() <= n.Pos() && n.End() <= outer.End() }
-
-func isNullTest(n ast.Node) bool {
-	switch n := n.(type) {
-	case *ast.IsExpr:
-		literal, ok := n.Y.(*ast.Literal)
-		return ok && literal.Kind == ast.LitNull
-	case *ast.NullCheckExpr:
-		return true
-	}
-	return false
-}
-
 func substitutions(parsed *reading.Parsed, asked *ground.Result) []string {
 	if asked == nil || len(asked.Substitutions) == 0 {
 		return nil

@@ -17,8 +17,8 @@ func (w wording) lines(parsed *reading.Parsed) []string {
 	r, q := &parsed.Reading, parsed.Query
 	top := q.First(q.Root)
 	lines := []string{w.unit(parsed)}
-	if joined := otherTables(parsed); len(joined) > 0 {
-		lines = append(lines, "Joined with "+Join(joined, "and"))
+	for _, t := range otherTables(parsed) {
+		lines = append(lines, "Joined with "+t.Name)
 	}
 	for _, c := range r.Where.Conjuncts() {
 		lines = append(lines, w.condition(c)+w.remark(c, r.Where))
@@ -47,7 +47,9 @@ func (w wording) lines(parsed *reading.Parsed) []string {
 			lines = append(lines, "Sorted by "+key+", "+first+" first"+w.tieBreakers(q, top))
 		}
 	}
-	if r.Limit > 0 {
+	if r.Limit == 1 {
+		lines = append(lines, "Only the first")
+	} else if r.Limit > 1 {
 		lines = append(lines, fmt.Sprintf("Only the first %d", r.Limit))
 	}
 	return lines
@@ -107,18 +109,6 @@ func weighing(parsed *reading.Parsed, c *profile.Column) string {
 		return "taking each " + unit + " once, at its " + picked + " value"
 	}
 	return "taking each different value once for each " + unit
-}
-
-func otherTables(parsed *reading.Parsed) []string {
-	var names []string
-	for _, s := range parsed.Query.Scopes {
-		for _, source := range s.Sources {
-			if t := source.Table; t != nil && t != parsed.Table && len(s.Sources) > 1 && !slices.Contains(names, t.Name) {
-				names = append(names, t.Name)
-			}
-		}
-	}
-	return names
 }
 
 // remark says what a condition lets through that a reader might not expect.

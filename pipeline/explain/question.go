@@ -31,9 +31,7 @@ func Unit(c *profile.Column) string {
 
 // counted names what a Count or a Share counts.
 func (w wording) counted(r *reading.Reading, m reading.Measure) string {
-	oneTable := !slices.ContainsFunc(r.Where.Leaves(), func(c *reading.Condition) bool { return c.Column != nil && c.Column.Table != r.Table }) &&
-		!slices.ContainsFunc(r.Groups, func(g reading.Group) bool { return g.Column.Table != r.Table })
-	if m.Column == nil && oneTable && !r.Table.Repeats() {
+	if m.Column == nil && !r.Table.Repeats() {
 		return profile.Plural(r.Table.Noun)
 	}
 	if unit := Unit(m.Column); unit != "" {
@@ -98,7 +96,7 @@ func asked(r *reading.Reading) []*profile.Column {
 
 func (w wording) threshold(r *reading.Reading) string {
 	test := strings.Replace(numberTests[r.Having.Op], "%", sqltext.Number(r.Having.Number), 1)
-	if m := r.Measures[0]; m.Func == reading.Count {
+	if m := r.Measures[0]; m.Func == reading.Count && r.Having.Number != 1 {
 		return "with " + test + " " + w.counted(r, m)
 	}
 	return "whose " + w.measure(r, r.Measures[0]) + " is " + test

@@ -20,7 +20,7 @@ const countUpTo = 20_000
 // empty reports whether the result rests on no rows at all.
 func (b *background) empty(f *frame) bool {
 	switch {
-	case len(f.Rows) == 0:
+	case f.Total == 0:
 		return true
 	case !f.figures() || b.survey == nil:
 		return false

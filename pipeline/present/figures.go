@@ -52,7 +52,7 @@ func (b *background) figures(v *View, f *frame) {
 			text = b.measure(*m, row[i], len(row) == 1)
 		}
 		if text == "" {
-			text = Shorten(f.fields[i].label, 60) + ": " + figure(row[i])
+			text = f.labelled(i)
 		} else if !surveyed && m.Func == reading.Count && b.countsEntities(*m) {
 			matched.entities = integer(row[i])
 		}
@@ -99,7 +99,7 @@ func (b *background) measure(m reading.Measure, cell any, alone bool) string {
 		return text
 	}
 	over := b.survey.valued(m)
-	if b.parsed.PerRow {
+	if b.parsed.PerRow || b.source.top == b.source.base && over.rows > over.entities && m.Func != reading.Min && m.Func != reading.Max {
 		return fmt.Sprintf("%s, over %s of %s", text, count(over.rows, "row"), count(over.entities, noun))
 	}
 	return text + ", over " + count(over.entities, noun)

@@ -93,6 +93,27 @@ func (f *frame) labels() []string {
 	return labels
 }
 
+// labelled writes a cell of the first row with its column's label.
+func (f *frame) labelled(i int) string {
+	text := figure(f.Rows[0][i])
+	if stored := cellText(f.Rows[0][i], false); f.fields[i].stored != nil && stored != "" {
+		text = Shorten(stored, 100)
+	}
+	return Shorten(f.labels()[i], 60) + ": " + text
+}
+
+// lone returns a result of one short row as a headline, or "" for any other result.
+func (f *frame) lone() string {
+	if f.Total != 1 || len(f.Rows) != 1 || len(f.fields) > 3 {
+		return ""
+	}
+	parts := make([]string, len(f.fields))
+	for i := range parts {
+		parts[i] = f.labelled(i)
+	}
+	return explain.Capital(strings.Join(parts, "; "))
+}
+
 // index returns the place of a stored column, or -1.
 func (f *frame) index(c *profile.Column) int {
 	return slices.IndexFunc(f.fields, func(field field) bool { return c != nil && field.stored == c })

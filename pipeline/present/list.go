@@ -40,7 +40,7 @@ func (b *background) list(v *View, f *frame) {
 	t, s := b.parsed.Table, b.source
 	matched, surveyed := b.matched()
 	// Each of the result's rows is then one of the table's, and no two are of one entity.
-	plain := s != nil && s.top == s.base && !s.repeats() && s.top.Select.GroupBy == nil &&
+	plain := s != nil && s.top == s.base && !s.repeats() && s.top.Select.GroupBy == nil && len(b.parsed.Show) > 0 &&
 		(s.top.Select.Distinct != ast.DistinctDistinct || f.index(t.Key) >= 0)
 	everything := surveyed && s.top.Select.Limit == nil && s.top.Select.Having == nil
 	key, unit := f.index(t.Key), t.Noun

@@ -94,7 +94,7 @@ func (b *background) view(ctx context.Context, result *dataset.Result) View {
 	v := View{Reading: b.reading}
 	f := b.frame(result)
 	switch {
-	case len(result.Rows) == 0:
+	case result.Total == 0:
 		v.Headline = "None in this table"
 		v.Table = Table{Columns: f.labels(), Unit: "rows"}
 	case f.figures():
@@ -103,6 +103,9 @@ func (b *background) view(ctx context.Context, result *dataset.Result) View {
 		b.breakdown(&v, f)
 	default:
 		b.list(&v, f)
+	}
+	if lone := f.lone(); lone != "" && !f.figures() && (v.Table.Unit == "rows" || v.Table.Unit == "values" || f.grouped && b.parsed.Limit == 1) {
+		v.Headline = lone
 	}
 	if b.empty(f) {
 		v.LeftOut = append(v.LeftOut, b.whyEmpty(ctx)...)
