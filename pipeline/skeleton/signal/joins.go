@@ -41,6 +41,9 @@ func (r *review) strangers(l outline.Link) bool {
 	if !r.Keys.identifies(a) && !r.Keys.identifies(b) {
 		return disjoint(a, b) && (l.A.Scope == l.B.Scope || numeric(a) != numeric(b))
 	}
+	if (a.Distinct == 0 || b.Distinct == 0) && len(r.Keys.between(a.Table, b.Table)) == 0 {
+		return false // neither the values nor the schema know better
+	}
 	// Where only one is a key, the other may be a reference that the schema does not declare.
 	return disjoint(a, b) || r.Keys.joined(a) && r.Keys.joined(b) ||
 		r.Keys.identifies(a) && r.Keys.identifies(b) && (r.Keys.joined(a) || r.Keys.joined(b)) && !recalls(a, b) && !recalls(b, a)

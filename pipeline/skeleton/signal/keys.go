@@ -114,7 +114,7 @@ func (r *review) pinned(source *sqltree.Source, others []*sqltree.Source) bool {
 			fixed = append(fixed, t.Ref.Column)
 		}
 	}
-	return singlesOut(fixed, source.Table)
+	return source.Table.Rows < 2 || singlesOut(fixed, source.Table)
 }
 
 // singlesOut reports whether no two rows of t agree in all of columns.

@@ -108,8 +108,11 @@ func (r *review) rankedBy() {
 	for _, n := range r.q.Names {
 		if n.From == p.To && n.Table == c.Table && n.Column != nil && n.Column.Kind == profile.Number && n.Column != c && !r.spells(c, n.Span) &&
 			!r.namesTable(n.Span) && !r.spells(c, mention.Span{To: n.To + 1}) && r.Ref(e.Of).Source != nil {
-			r.report(flaw("ranked-by", e.Node, "The question asks for the “%s”, but the query goes by %s.", r.q.Quote(mention.Span{From: p.From, To: n.To}), c.Label()).
-				With(sqltree.Replace(e.Of, qualified(r.Ref(e.Of).Source, n.Column))))
+			f := flaw("ranked-by", e.Node, "The question asks for the “%s”, but the query goes by %s.", r.q.Quote(mention.Span{From: p.From, To: n.To}), c.Label())
+			if e.Scope == r.Top { // in a subquery, what it is compared with would be wrong too
+				f = f.With(sqltree.Replace(e.Of, qualified(r.Ref(e.Of).Source, n.Column)))
+			}
+			r.report(f)
 			return
 		}
 	}

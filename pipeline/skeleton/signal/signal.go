@@ -23,7 +23,7 @@ import (
 // A suspicion is tried out on the data only where that is quick.
 const (
 	trialRows = 20_000
-	trialTime = time.Second
+	trialTime = time.Second // for all the trials of one query
 )
 
 // Case is a query to be judged.
@@ -45,6 +45,7 @@ type review struct {
 	ctx   context.Context
 	q     *mention.Question
 	found []finding.Finding
+	tried map[string]*dataset.Result
 
 	literalWords func() []mention.Word // of all the query's constants
 	nameWords    func() map[int]bool   // the question's words that resemble a name in the query
@@ -52,7 +53,9 @@ type review struct {
 
 // Find applies every rule to c.
 func Find(ctx context.Context, c Case) []finding.Finding {
-	r := &review{Case: c, ctx: ctx, q: c.Question}
+	ctx, cancel := context.WithTimeout(ctx, trialTime)
+	defer cancel()
+	r := &review{Case: c, ctx: ctx, q: c.Question, tried: map[string]*dataset.Result{}}
 	r.literalWords, r.nameWords = sync.OnceValue(r.findLiteralWords), sync.OnceValue(r.findNameWords)
 	rules := []func(){
 		r.unrelatedColumns, r.missingJoin, r.outerColumn, r.fanOut, r.ungrouped, r.groupsOfOne, r.combinedCounts,
@@ -85,8 +88,11 @@ func gap(rule string, at ast.Node, format string, args ...any) finding.Finding {
 	return finding.New(finding.Coverage, finding.Error, rule, at, format, args...)
 }
 
-// report records f, unless its repair is seen to leave the answer as it is.
+// report records f, unless it has been said or its repair is seen to leave the answer as it is.
 func (r *review) report(f finding.Finding) {
+	if slices.ContainsFunc(r.found, func(o finding.Finding) bool { return o.Message == f.Message }) {
+		return
+	}
 	if len(f.Fix) == 0 || r.changes(f.Fix) {
 		r.found = append(r.found, f)
 	}
@@ -99,7 +105,7 @@ func (r *review) changes(edits []sqltree.Edit) bool {
 	if before == nil || after == nil {
 		return true
 	}
-	if len(r.Top.Select.OrderBy) > 0 || len(edits) == 1 && edits[0].Start >= r.Top.Select.End() {
+	if len(r.Top.Select.OrderBy) > 0 {
 		return fmt.Sprint(before.Rows) != fmt.Sprint(after.Rows)
 	}
 	return !maps.Equal(rowSet(before), rowSet(after))
@@ -119,13 +125,13 @@ func (r *review) try(sql string) *dataset.Result {
 	if slices.ContainsFunc(r.tables(), func(t *profile.Table) bool { return t.Rows > trialRows }) {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(r.ctx, trialTime)
-	defer cancel()
-	result, err := r.DB.Query(ctx, sql)
-	if err != nil {
-		return nil
+	if _, done := r.tried[sql]; !done && r.ctx.Err() == nil {
+		r.tried[sql] = nil
+		if result, err := r.DB.Query(r.ctx, sql); err == nil && !result.Cut() {
+			r.tried[sql] = result
+		}
 	}
-	return result
+	return r.tried[sql]
 }
 
 // tables returns every table that the query reads.

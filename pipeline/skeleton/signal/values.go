@@ -42,7 +42,8 @@ func (r *review) missingNumber() {
 		if op == ast.OpGt && w.Number == 1 && len(r.Calls("count")) == 0 && len(r.Tests) == len(r.Links) {
 			w.Number = math.Inf(1) // "more than one" needs some counting
 		}
-		if !w.Digits && op == ast.OpNone || w.Number <= 1 || r.inUsedName(i) || slices.ContainsFunc(r.literalWords(), func(l mention.Word) bool {
+		times := i+1 < len(r.q.Words) && mention.Is(r.q.Words[i+1].Text, mention.Amount) // "two times"
+		if !w.Digits && op == ast.OpNone && !times || w.Number <= 1 || r.inUsedName(i) || slices.ContainsFunc(r.literalWords(), func(l mention.Word) bool {
 			return l.Digits && (scaled(w.Number, l.Number) || math.Abs(l.Number-w.Number) == 1 && w.Number < 100 || strings.Contains(l.Text, w.Text) && len(l.Text) > 3)
 		}) || i+1 < len(r.q.Words) && mention.Is(r.q.Words[i+1].Text, mention.Unit) {
 			continue
