@@ -147,7 +147,7 @@ var mistakes = []struct {
 	{"unasked-value", false, "What is the average price of books?", "SELECT AVG(price) FROM book WHERE genre = 'Poetry'", "SELECT AVG(price) FROM book"},
 	{"other-value", true, "What is the price of Iron Salt?", "SELECT price FROM book WHERE title = 'Salt Roads'", "SELECT price FROM book WHERE title = 'Iron Salt'"},
 	{"missing-flag", true, "What is the average age of volunteers?", "SELECT AVG(age) FROM member", "SELECT AVG(age) FROM member WHERE is_volunteer = 'Y'"},
-	{"unasked-flag", false, "What is the average age of members?", "SELECT AVG(age) FROM member WHERE is_volunteer = 'Y'", "SELECT AVG(age) FROM member"},
+	{"unasked-flag", false, "What is the average age of enrolled members?", "SELECT AVG(age) FROM member WHERE is_volunteer = 'Y'", "SELECT AVG(age) FROM member"},
 	{"pattern-ends", true, "Show the titles that contain 'Salt'.", "SELECT title FROM book WHERE title LIKE 'Salt%'", "SELECT title FROM book WHERE title LIKE '%Salt%'"},
 	{"missing-column", true, "Show the age and postcode of all members.", "SELECT height, postcode FROM member", "SELECT age, postcode FROM member"},
 	{"unshown-column", true, "Show the title and price of books whose price is above 10.",
