@@ -36,6 +36,9 @@ type Result struct {
 	Chart     bool // a chart was asked for
 	// Learned lists the learned terms that the reading rests on.
 	Learned []Term
+
+	lookup bool            // it is about entities that it names
+	unit   *profile.Column // the key of what it lists, if not the entity
 }
 
 // Complete reports whether every word is accounted for in exactly one way.

@@ -1,6 +1,10 @@
 package reading
 
-import "trialbot/internal/profile"
+import (
+	"slices"
+
+	"trialbot/internal/profile"
+)
 
 // Op is the test that a Condition makes.
 type Op string
@@ -38,6 +42,8 @@ type Condition struct {
 	Values []string
 	// Terms are the spellings sought: the first is the usual name, and the rest its variants.
 	Terms []string
+	// Verbatim says that Terms are sought as they are, also within a longer word.
+	Verbatim bool
 	// Bound is what a number or date is compared with: "24", "2020-05". A date's bound may be a
 	// year or a month, and then stands for that whole period.
 	Bound string
@@ -54,6 +60,8 @@ type Condition struct {
 	Core []string
 	// Also are other defensible places for the same phrase, such as a second column that holds drugs.
 	Also []*Condition
+	// Implied says that the question's other conditions all but state this one, so a query may omit it.
+	Implied bool
 }
 
 // All joins conditions with And, flattening them and skipping nil. It returns nil for none.
@@ -106,4 +114,16 @@ func (c *Condition) Leaves() []*Condition {
 		leaves = append(leaves, p.Leaves()...)
 	}
 	return leaves
+}
+
+// WithoutBlank splits "X, or the cell is blank" into X and the column. For any other condition it
+// returns c and nil.
+func WithoutBlank(c *Condition) (*Condition, *profile.Column) {
+	if n := len(c.Parts) - 1; c.Op == Or && c.Parts[n].Op == Blank {
+		known, column := Any(c.Parts[:n]...), c.Parts[n].Column
+		if !slices.ContainsFunc(known.Leaves(), func(leaf *Condition) bool { return leaf.Column != column }) {
+			return known, column
+		}
+	}
+	return c, nil
 }

@@ -16,8 +16,10 @@ type Reading struct {
 	Measures []Measure
 	Groups   []Group
 	Having   *Threshold
-	Order    *Order
-	Limit    int // 0 for all
+	// CountGroups asks only how many groups there are.
+	CountGroups bool
+	Order       *Order
+	Limit       int // 0 for all
 }
 
 // Func is a way to sum up many entities in one number.
@@ -39,12 +41,15 @@ type Measure struct {
 	Func   Func
 	Column *profile.Column
 	Part   *Condition
+	Same   [][]string // for a Count: values that count as one, as in Group
 }
 
 // Group breaks the measures down by a column's values, or by the year of a date.
 type Group struct {
 	Column *profile.Column
 	ByYear bool
+	// Same lists stored values that are one group, each list led by the value that names it.
+	Same [][]string
 }
 
 // Threshold keeps the groups whose first measure compares so with Number.

@@ -134,7 +134,7 @@ func (r *sqlReader) result(s *sqltree.Scope, rows *rowSource) {
 		}
 	}
 	for _, e := range sel.GroupBy {
-		if g, ok := r.group(r.term(s, e)); r.need(ok) && !slices.Contains(r.Groups, g) {
+		if g, ok := r.group(r.term(s, e)); r.need(ok) && !slices.ContainsFunc(r.Groups, func(o Group) bool { return o.Column == g.Column && o.ByYear == g.ByYear }) {
 			r.Groups = append(r.Groups, g)
 		}
 	}

@@ -155,7 +155,6 @@ func (in *inspection) sortedAsText() []suspicion {
 	return found
 }
 
-
 // blanks finds the tests that NULL and empty text defeat.
 func (in *inspection) blanks() []suspicion {
 	var found []suspicion

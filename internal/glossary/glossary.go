@@ -1,0 +1,146 @@
+// Package glossary holds the words that the bot knows before it sees a data set: the English of
+// queries, the language of clinical trials, and the names used in oncology. They are data files;
+// each begins with its format.
+package glossary
+
+import (
+	"embed"
+	"io/fs"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+)
+
+//go:embed english/*.txt trials/*.txt oncology/*.txt
+var files embed.FS
+
+// Glossary is read-only, and shared. Its maps are keyed by the Key of a phrase.
+type Glossary struct {
+	Tags     map[string][]string // what a phrase does in a question
+	Rewrites map[string]string   // an idiom, to plainer words
+	Synonyms map[string][]string // a word of a header, to the keys of all its equivalents
+	Concepts map[string][]Sense
+	Roles    []*Concept      // the meanings that a column can have
+	Common   map[string]bool // ordinary words, which are never taken for a typo or part of a name
+	Words    map[string]bool // every word above that a typo could stand for
+}
+
+// English returns the glossary for any data set.
+var English = sync.OnceValue(func() *Glossary { return load("english") })
+
+// Clinical returns the glossary for data sets about trials.
+var Clinical = sync.OnceValue(func() *Glossary { return load("english", "trials", "oncology") })
+
+func load(folders ...string) *Glossary {
+	g := &Glossary{
+		Tags: map[string][]string{}, Rewrites: map[string]string{}, Synonyms: map[string][]string{},
+		Concepts: map[string][]Sense{}, Common: map[string]bool{}, Words: map[string]bool{},
+	}
+	var concepts []*Concept
+	for _, folder := range folders {
+		names, _ := fs.Glob(files, folder+"/*.txt") // the pattern is well formed
+		for _, name := range names {
+			switch kind := strings.TrimSuffix(path.Base(name), ".txt"); kind {
+			case "grammar":
+				g.loadGrammar(name)
+			case "rewrites":
+				g.loadRewrites(name)
+			case "synonyms":
+				g.loadSynonyms(name)
+			case "common":
+				g.loadCommon(name)
+			case "roles":
+				g.Roles = append(g.Roles, g.loadConcepts(name, "")...)
+			default:
+				concepts = append(concepts, g.loadConcepts(name, kind)...)
+			}
+		}
+	}
+	link(g.Roles)
+	link(concepts)
+	for _, c := range concepts {
+		for _, a := range c.Aliases {
+			known := slices.ContainsFunc(g.Concepts[a.Key], func(s Sense) bool { return s.Concept == c })
+			if a.Typed && !known {
+				g.Concepts[a.Key] = append(g.Concepts[a.Key], Sense{c, a.Capitals})
+			}
+		}
+	}
+	return g
+}
+
+// lines yields the lines of an embedded file that are neither blank nor comments.
+func lines(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		text, _ := files.ReadFile(name) // the name came from files
+		for line := range strings.Lines(string(text)) {
+			if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !yield(line) {
+				return
+			}
+		}
+	}
+}
+
+func list(text string) []string {
+	var items []string
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// learn returns the key of phrase, and notes its words.
+func (g *Glossary) learn(phrase string) string {
+	key := ""
+	for w, ok := Next(phrase, 0); ok; w, ok = Next(phrase, w.End) {
+		key += w.Key
+		if w.Shape == Letters {
+			g.Words[w.Key] = true
+		}
+	}
+	return key
+}
+
+func (g *Glossary) loadGrammar(name string) {
+	for line := range lines(name) {
+		tags, phrases, _ := strings.Cut(line, ":")
+		for _, phrase := range list(phrases) {
+			key := g.learn(phrase)
+			g.Tags[key] = append(g.Tags[key], strings.Fields(tags)...)
+		}
+	}
+}
+
+func (g *Glossary) loadRewrites(name string) {
+	for line := range lines(name) {
+		idioms, plain, _ := strings.Cut(line, "=>")
+		for _, idiom := range list(idioms) {
+			g.Rewrites[g.learn(idiom)] = strings.TrimSpace(plain)
+		}
+	}
+}
+
+func (g *Glossary) loadSynonyms(name string) {
+	for line := range lines(name) {
+		words, equivalents, _ := strings.Cut(line, ":")
+		var keys []string
+		for _, phrase := range append(list(words), list(equivalents)...) {
+			keys = append(keys, g.learn(phrase))
+		}
+		for _, word := range list(words) {
+			g.Synonyms[Key(word)] = append(g.Synonyms[Key(word)], keys...)
+		}
+	}
+}
+
+func (g *Glossary) loadCommon(name string) {
+	for line := range lines(name) {
+		for word := range strings.FieldsSeq(line) {
+			g.Common[Singular(word)] = true
+		}
+	}
+}

@@ -1,0 +1,295 @@
+package ground
+
+import (
+	"slices"
+	"strconv"
+
+	"trialbot/internal/profile"
+	"trialbot/internal/reading"
+)
+
+// readLimit reads the number in "top 3" and "the 5 largest".
+func (p *parser) readLimit() {
+	isRank := func(t *token) bool { return t.is(highest, lowest) && !t.is(extreme) }
+	for i, t := range p.tokens {
+		n, err := strconv.Atoi(t.number)
+		if err != nil || n < 1 || isYear(t.number) || p.at(i+1).is(period) || p.at(i-1).is(greater, less, atLeast, atMost, equal) {
+			continue
+		}
+		later := p.at(i+1).isNoun() && p.at(i-1).is(article, which, lists) && p.any(i+2, len(p.tokens), isRank)
+		if isRank(p.at(i-1)) && !p.at(i-1).is(quantity) || isRank(p.at(i+1)) || later {
+			p.Limit, t.used = n, true
+			return
+		}
+	}
+}
+
+func (p *parser) readOrder() {
+	for i, t := range p.tokens {
+		switch {
+		case p.Order != nil && t.free(highest, lowest) && (t.key == "top" || p.at(i-1).key == "top"):
+			t.used = true
+		case p.Order != nil:
+		case t.key == "top" && p.any(i+1, len(p.tokens), func(o *token) bool { return o.free(highest, lowest) }):
+			t.used = true
+		case t.free(highest, lowest):
+			p.readSuperlative(i)
+		}
+	}
+	if p.Order == nil {
+		p.readSort()
+	}
+}
+
+func sortable(c *column) bool { return c.isNumber() || c.isTime() }
+
+func (p *parser) readSuperlative(i int) {
+	t := p.at(i)
+	at := p.seek(i+1, 1, func(o *token) bool {
+		return (o.used && !o.isNoun() && !o.is(average, sum, median) || o.is(filler) && !o.is(by, stop, and) && !o.names(sortable)) && !o.isNoun()
+	})
+	next := p.at(at)
+	measure := p.find(i, func(o *token) bool { return o.is(average, sum, median) })
+	label := p.labelFor(i, at)
+	order := &reading.Order{Descending: t.is(highest)}
+	plural := false
+	switch {
+	case label >= 0 && (t.is(often) || t.is(quantity) && (next.isNoun() || next.is(row) || !next.meansSomething() || at >= len(p.tokens)) || t.key == "top" && label > i || measure == at && len(p.Measures) > 0):
+		p.addGroup(p.one(label, p.at(label).candidates((*column).isLabel)), false)
+		if len(p.Measures) == 0 {
+			p.appendMeasure(p.countOf(next))
+		}
+		next.used = next.used || next.is(row)
+		plural = p.at(label).isPlural()
+	case label >= 0 && label < i && t.is(quantity) && next.names(hasRole(sizeRole)) && !p.any(0, i, (*token).isEntity):
+		p.addGroup(p.one(label, p.at(label).candidates((*column).isLabel)), false)
+		p.addMeasure(reading.Sum, p.one(at, next.best()))
+	case t.is(quantity) && p.Table.Repeats() && (next.isNoun() && !next.isEntity() || next.is(row)) && p.any(0, i, (*token).isEntity):
+		p.Groups = append(p.Groups, reading.Group{Column: p.Table.Key})
+		p.appendMeasure(p.countOf(next))
+		next.used = true
+	case p.earlier != nil && len(p.earlier.Groups) > 0 && len(p.Groups) == 0 && t.implied() == "" && !next.isColumn():
+	case len(p.Groups) > 0 && len(p.Measures) == 0 && t.implied() == "" && next.names(sortable):
+		p.addMeasure(map[bool]reading.Func{true: reading.Max, false: reading.Min}[t.is(highest)], p.one(at, next.candidates(sortable)))
+		t.used = true
+		return
+	default:
+		c := p.rankedBy(i, at)
+		if c == nil || len(p.Groups)+len(p.Measures) > 0 {
+			return
+		}
+		order.Column = c.Column
+		order.Descending = t.is(highest) != (c.isTime() && t.implied() == "age")
+		if subject := p.find(0, (*token).isNoun); subject >= 0 {
+			plural = p.at(subject).isPlural() && (subject > i && !p.any(i, subject, tagged(of, during, as)) || subject < i && p.at(subject+1).is(has) && !p.at(subject-1).is(of, as))
+		}
+	}
+	t.used, p.Order = true, order
+	if p.Limit == 0 && (!plural || !p.clinical) {
+		p.Limit = 1
+	}
+}
+
+// labelFor returns the token of the column that a superlative at token i ranks the values of, or -1.
+func (p *parser) labelFor(i, next int) int {
+	isLabel := func(t *token) bool {
+		return (!t.used || t.isAlways()) && !t.isNoun() && (!t.isValue() || t.isAlways()) && len(t.candidates((*column).isLabel)) > 0 &&
+			(t.names((*column).isLabel) || t.names(hasRole(treatmentRole)) && t.columns[0].score < roleName) && (!t.names((*column).isNumber) || p.at(i).is(often))
+	}
+	if p.at(i).is(often) || p.at(i).key == "top" {
+		for at := i + 1; at <= next+1; at++ {
+			if isLabel(p.at(at)) {
+				return at
+			}
+		}
+	}
+	if at := p.find(0, isLabel); at >= 0 && at < i {
+		return at
+	}
+	return -1
+}
+
+// rankedBy returns the column that the superlative at token i is about.
+func (p *parser) rankedBy(i, next int) *column {
+	role := p.at(i).implied()
+	fits := func(c *column) bool { return sortable(c) && (role != timeRole || c.isTime()) }
+	if by := p.find(i, func(t *token) bool { return t.free(by) }); by >= 0 {
+		if at := p.seek(by+1, 1, tagged(article, count)); p.at(at).names(fits) {
+			for k := by; k < at; k++ {
+				p.use(k)
+			}
+			return p.one(at, p.at(at).candidates(fits))
+		}
+	}
+	if p.at(next).isNoun() && p.at(next+1).names(fits) && !p.at(next+1).used {
+		next++
+	}
+	if t := p.at(next); t.names(fits) && (role != "duration" || t.names(func(c *column) bool { return c.months > 0 || !p.clinical })) {
+		return p.one(next, t.candidates(fits))
+	}
+	return p.impliedBy(i)
+}
+
+// impliedBy returns the column that a word such as "largest" or "newest" at token i implies.
+func (p *parser) impliedBy(i int) *column {
+	role := p.at(i).implied()
+	if role == "age" && p.clinical {
+		role = timeRole
+	}
+	columns := p.own(p.withRole(role))
+	if at := p.find(0, func(t *token) bool { return t.names(func(c *column) bool { return slices.Contains(columns, c) }) }); at >= 0 && len(columns) > 1 {
+		columns = p.at(at).candidates(func(c *column) bool { return slices.Contains(columns, c) })
+	}
+	switch {
+	case len(columns) == 0:
+		if role == sizeRole && p.clinical {
+			p.lacks(p.at(i), role)
+		}
+		return nil
+	case len(columns) > 1:
+		p.tieColumns(i, i, p.at(i).text+" {}", columns)
+	}
+	return columns[0]
+}
+
+// readSort reads "sorted by year, newest first".
+func (p *parser) readSort() {
+	at := p.find(0, func(t *token) bool { return t.free(sorted, ascending, descending) })
+	if at < 0 {
+		at = p.find(0, func(t *token) bool { return t.free(by) })
+		if at < 0 || !p.ranks(p.seek(at+1, 1, tagged(article))) {
+			return
+		}
+	}
+	isSortWord := tagged(sorted, ascending, descending, by)
+	key := p.seek(at, 1, func(t *token) bool {
+		return isSortWord(t) || t.is(filler) && !t.isColumn() && !t.is(stop) || t.isNoun()
+	})
+	order := &reading.Order{Descending: p.says(descending)}
+	direction := p.find(0, tagged(ascending, descending))
+	switch t := p.at(key); {
+	case t.is(count, breakdown):
+		p.use(key)
+		if label := p.labelFor(at, at); len(p.Groups) == 0 && label >= 0 {
+			p.addGroup(p.one(label, p.at(label).candidates((*column).isLabel)), false)
+		}
+		order.Descending = !p.says(ascending)
+	case t.isColumn():
+		order.Column = p.one(key, p.likeliest(t.best())).Column
+	case direction >= 0 && p.at(direction).implied() != "" && len(p.Groups) == 0:
+		c := p.impliedBy(direction)
+		if c == nil {
+			return
+		}
+		order.Column = c.Column
+	case len(p.Groups) == 0:
+		shown := keep(p.tokens[:at], func(t *token) bool { return t.isColumn() && !t.used && !t.is(filler) })
+		if len(shown) != 1 {
+			return
+		}
+		order.Column = shown[0].best()[0].Column
+	}
+	p.Order = order
+	for _, t := range p.tokens {
+		t.used = t.used || isSortWord(t)
+	}
+}
+
+// readShown takes the columns that no rule has claimed as those to show.
+func (p *parser) readShown() {
+	for i, t := range p.tokens {
+		switch before := p.at(i - 1); {
+		case t.isNoun() && !t.used:
+			t.used = true
+			if !t.isEntity() && p.unit == nil {
+				p.unit = t.nouns[0].key
+			}
+		case t.free(row), t.free(distinct) && p.introduces(i):
+			t.used = true
+		case t.is(wonders) && i == p.lead():
+			p.showImplied(i)
+		case !t.isColumn(), t.used && !(t.isAlways() && (before.is(which, lists) || before.is(article) && p.inColumnList(i))), t.isFound() && t.cue != nil:
+		case t.is(filler) && (len(p.Measures)+len(p.Groups) > 0 || before.isValue() || p.at(i+1).isNoun() || t.names((*column).isNumber) && !before.is(which, article)):
+		case t.used && len(p.Measures) > 0:
+		default:
+			columns := t.best()
+			if t.columns[0].score == roleName && columns[0].role == treatmentRole || t.columns[0].score == roleName && columns[0].role == controlRole {
+				columns = p.likeliest(columns)
+			}
+			if len(columns) > 1 && columns[0].Table != columns[len(columns)-1].Table {
+				columns = []*column{p.one(i, columns)}
+			}
+			if len(p.Measures) > 0 && !slices.ContainsFunc(p.Groups, func(g reading.Group) bool { return slices.Contains(columns, p.byName[g.Column]) }) {
+				continue // a column has no place beside a total
+			}
+			t.used = true
+			for _, c := range columns {
+				p.Show = addOnce(p.Show, c.Column)
+			}
+		}
+	}
+	for i, t := range p.tokens {
+		// "author and year or phase" lists columns, and joins no conditions.
+		if next := p.at(p.seek(i+1, 1, tagged(article))); t.free(or) && p.isShown(p.at(i-1)) && p.isShown(next) {
+			t.used = true
+		}
+	}
+}
+
+func (p *parser) isShown(t *token) bool {
+	return t.names(func(c *column) bool { return slices.Contains(p.Show, c.Column) })
+}
+
+// introduces reports whether "different" at token i only stresses what is counted or listed.
+func (p *parser) introduces(i int) bool {
+	next := p.at(p.seek(i+1, 1, func(t *token) bool { return t.isValue() && !t.isColumn() || t.is(after, kindOf) && !t.isColumn() }))
+	return (next.isNoun() || next.isColumn()) && !p.at(p.seek(i-1, -1, tagged(some))).is(has, uses, during)
+}
+
+// showImplied answers a leading "when", "where" or "who" with a column, unless another is asked for.
+func (p *parser) showImplied(i int) {
+	role := p.at(i).implied()
+	asked := p.any(i+1, len(p.tokens), func(t *token) bool {
+		return t.isColumn() && !t.used && !t.is(filler) && (role != timeRole || t.names((*column).isTime))
+	})
+	columns := p.own(p.withRole(role))
+	switch {
+	case asked || p.Order != nil && role == timeRole && p.byName[p.Order.Column] != nil && p.byName[p.Order.Column].isTime():
+	case role == authorRole && !p.clinical && p.any(0, len(p.tokens), (*token).isNoun):
+	case role == timeRole && p.says(conducts) && len(p.withRole(startRole)) == 0:
+		p.lacks(p.at(i), startRole)
+	case len(columns) == 0 || role == authorRole:
+		p.unplace(i, i)
+	default:
+		for _, c := range columns {
+			p.Show = addOnce(p.Show, c.Column)
+		}
+	}
+}
+
+// checkShape completes a breakdown with its count, and refuses the shapes that make no sense.
+func (p *parser) checkShape() {
+	if p.eachEntity && len(p.Measures) == 1 && p.Measures[0].Func == reading.Count && p.Table.Repeats() && p.Measures[0].Column != p.Table.Key {
+		p.Groups = append(p.Groups, reading.Group{Column: p.Table.Key})
+	}
+	if len(p.Groups) > 0 && len(p.Measures) == 0 {
+		p.Measures = []reading.Measure{p.countOf(p.at(p.find(0, func(t *token) bool { return t.isNoun() || t.is(row) })))}
+		if old := p.earlier; old != nil && len(old.Measures) > 0 && !p.any(0, len(p.tokens), (*token).isNoun) {
+			p.Measures = old.Measures
+		}
+	}
+	if len(p.Measures) > 0 {
+		grouped := func(c *profile.Column) bool {
+			return slices.ContainsFunc(p.Groups, func(g reading.Group) bool { return g.Column == c })
+		}
+		if slices.ContainsFunc(p.Show, func(c *profile.Column) bool { return !grouped(c) }) || p.Order != nil && len(p.Groups) == 0 || p.Order != nil && p.Order.Column != nil && !grouped(p.Order.Column) {
+			p.unplace(0, len(p.tokens)-1)
+		}
+		p.Show = nil
+	}
+	if p.Limit > 0 && p.Order == nil || p.Order != nil && p.Order.Column == nil && len(p.Groups) == 0 || p.says(breakdown) && !p.says(count) && len(p.Groups) == 0 {
+		p.unplace(0, len(p.tokens)-1)
+	}
+	p.Values = len(p.Measures) == 0 && len(p.Show) > 0 && p.Order == nil && p.earlier == nil && !p.lookup &&
+		(p.says(distinct) && !p.clinical || p.Where == nil && !p.any(0, len(p.tokens), (*token).isNoun) && p.clinical)
+}

@@ -1,0 +1,105 @@
+package pipeline
+
+import (
+	"fmt"
+	"strings"
+
+	"trialbot/internal/ground"
+	"trialbot/internal/profile"
+	"trialbot/pipeline/check"
+	"trialbot/pipeline/check/finding"
+	"trialbot/pipeline/explain"
+)
+
+// converse returns the reply to a message that is no question about the data, or nil.
+func (p *Pipeline) converse(asked *ground.Result) *Answer {
+	switch asked.Intent {
+	case ground.Help:
+		about := strings.TrimSpace(p.Profile.About + " " + p.holdings())
+		return &Answer{Status: Clarify, Message: "Ask me about this data set in plain words. " + about, Choices: p.base.Examples()}
+	case ground.Thanks:
+		return &Answer{Status: Clarify, Message: "You are welcome. Ask another question whenever you like."}
+	case ground.Advice:
+		return &Answer{Status: Declined, Message: "I cannot advise on a patient or say which treatment is better. I only report what this table holds, such as which trials studied a drug."}
+	case ground.Write:
+		return &Answer{Status: Declined, Message: "I can only read this data set, never change it. Its owner can correct the file, and an admin can then reindex it."}
+	}
+	return nil
+}
+
+func (p *Pipeline) lacking(asked *ground.Result) *Answer {
+	return &Answer{Status: Declined, Message: fmt.Sprintf("This data set does not record %s, so I cannot answer that. %s", asked.Missing, p.holdings())}
+}
+
+// holdings says what there is to ask about.
+func (p *Pipeline) holdings() string {
+	const most = 40
+	var names []string
+	for _, t := range p.Profile.Tables {
+		if len(p.Profile.Tables) > 1 {
+			names = append(names, t.Name)
+			continue
+		}
+		for _, c := range t.Columns {
+			if c.SameAs == nil && c.Kind != profile.Empty {
+				names = append(names, c.Label())
+			}
+		}
+	}
+	if len(names) > most {
+		names = append(names[:most], fmt.Sprintf("%d more", len(names)-most))
+	}
+	if len(names) == 0 {
+		return "It is empty."
+	}
+	return "It has: " + strings.Join(names, "; ") + "."
+}
+
+func askWhich(tie *ground.Tie) *Answer {
+	question := "Which do you mean by “%s”: %s?"
+	if len(tie.Choices) == 1 {
+		question = "I cannot match “%s” exactly. Shall I take it as: %s?"
+	}
+	var labels []string
+	for _, c := range tie.Choices {
+		labels = append(labels, c.Label)
+	}
+	return &Answer{Status: Clarify, Message: fmt.Sprintf(question, tie.Phrase, strings.Join(labels, ", or ")), Choices: tie.Choices}
+}
+
+// askAbout says which words could not be placed.
+func (p *Pipeline) askAbout(unplaced []ground.Phrase) *Answer {
+	const most = 5
+	a := &Answer{Status: Clarify}
+	var phrases, nearest []string
+	for _, u := range unplaced[:min(most, len(unplaced))] {
+		phrases = append(phrases, "“"+u.Text+"”")
+		for _, n := range u.Nearest {
+			nearest = append(nearest, "“"+n+"”")
+		}
+	}
+	if len(phrases) == 0 {
+		a.Message = p.holdings()
+		return a
+	}
+	a.Message = "I could not place " + explain.Join(phrases, "or") + ", and I will not answer as if you had not said it. "
+	if len(nearest) > 0 {
+		a.Message += "Did you mean " + explain.Join(nearest[:min(most, len(nearest))], "or") + "?"
+	} else {
+		a.Message += "Could you put it another way? " + p.holdings()
+	}
+	return a
+}
+
+// doubt is the reply when the checks find an error in the planner's own query.
+func doubt(asked *ground.Result, sql string, findings []check.Finding) *Answer {
+	var reasons []string
+	for _, f := range findings {
+		if f.Severity == finding.Error {
+			reasons = append(reasons, f.Message)
+		}
+	}
+	return &Answer{Status: Clarify, SQL: sql, Findings: findings, Message: fmt.Sprintf(
+		"I read this as “%s”, but my own checks doubt it, so I give no result. %s Could you put it another way?",
+		explain.Reading(&asked.Reading), strings.Join(reasons, " "))}
+}
