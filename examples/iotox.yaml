@@ -45,7 +45,7 @@ tables:
         label: Line of treatment
         means: first line only, second or later line only, or both; blank outside metastatic disease
       Clincal setting in relation to surgery: {label: Clinical setting}
-      Primary endpoint: {means: one or more, joined by "+"}
+      Primary endpoint: {means: 'one or more, joined by "+"'}
       Priamry Multiple, composite, or co-primary endpoints?:
         label: Arrangement of primary endpoints
         means: how several primary endpoints were arranged; blank when there is one
