@@ -19,8 +19,8 @@ def main() -> None:
     for line in path.read_text().splitlines():
         text: str = json.loads(line)["text"]
         tokens: list[int] = model.tokenize([text])["input_ids"][0].tolist()
-        vector = struct.pack("<384f", *model.encode(text))
-        lines.append(json.dumps({"text": text, "tokens": tokens, "vector": base64.b64encode(vector).decode()}))
+        vector = base64.b64encode(struct.pack("<384f", *model.encode(text))).decode()
+        lines.append(json.dumps({"text": text, "tokens": tokens, "vector": vector}))
     path.write_text("\n".join(lines) + "\n")
 
 
