@@ -14,6 +14,7 @@ import (
 	"trialbot/internal/ground"
 	"trialbot/internal/model"
 	"trialbot/pipeline/check/finding"
+	"trialbot/pipeline/explain"
 	"trialbot/pipeline/synth"
 )
 
@@ -140,9 +141,9 @@ func (p *Pipeline) synthesize(ctx context.Context, q Question, asked *ground.Res
 		}
 		a := p.Run(ctx, asked, o.SQL)
 		a.Findings = o.Findings
-		if a.Status == Answered && len(o.Guesses) > 0 {
+		if a.Status == Answered {
 			a.View.Reading = append(a.View.Reading, o.Guesses...)
-			a.Message = strings.Join(append([]string{a.Message}, o.Guesses...), " ")
+			a.Message = a.View.Summary()
 		}
 		return a
 	})
@@ -192,12 +193,11 @@ func doubts(o *synth.Outcome) string {
 }
 
 func modelFailure(err error) string {
-	reason := "something went wrong in retrieving examples: " + err.Error()
-	switch {
-	case model.KindOf(err) != 0:
-		reason = err.Error()
-	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
-		reason = "the time for this question ran out"
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = &model.Error{Kind: model.TimedOut}
 	}
-	return "I needed the model for this, but " + reason + ". Questions in the data's own words need no model."
+	if model.KindOf(err) == 0 {
+		return explain.Capital(strings.TrimSuffix(err.Error(), ".")) + "."
+	}
+	return "I needed the model for this, but " + err.Error() + ". Questions in the data's own words need no model."
 }

@@ -18,13 +18,8 @@ import (
 // account finds what became of the phrases that grounding could not place, which no other check can
 // judge. Each must answer to something in the query, and is then a guess to be owned up to; or else
 // it was dropped, which is an error. The model's own account counts only where the query bears it out.
-func (s *session) account(q *sqltree.Query, d draft) (guesses []string, dropped []check.Finding) {
-	if len(s.Asked.Unplaced) == 0 {
-		return nil, nil
-	}
-	parsed := reading.FromQuery(q)
-	extra := s.unexplained(parsed)
-	spare := slices.Clone(extra)
+func (s *session) account(parsed *reading.Parsed, extra []*reading.Condition, d draft) (guesses []string, dropped []check.Finding) {
+	q, spare := parsed.Query, slices.Clone(extra)
 	var silent []ground.Phrase
 	for _, phrase := range s.Asked.Unplaced {
 		columns, filler := s.claim(d, phrase)
@@ -35,44 +30,52 @@ func (s *session) account(q *sqltree.Query, d draft) (guesses []string, dropped 
 		used := slices.IndexFunc(q.Refs, func(r *sqltree.Ref) bool { return among(r.Column, columns) && s.unasked(r.Column) })
 		switch at := slices.IndexFunc(extra, tests); {
 		case at >= 0:
-			guesses = append(guesses, fmt.Sprintf("I read %s as %s; not verified.", name, explain.Condition(extra[at])))
+			guesses = append(guesses, fmt.Sprintf("I read %s as %s; not verified", name, explain.Condition(extra[at])))
 			spare = slices.DeleteFunc(spare, tests)
 		case used >= 0:
-			guesses = append(guesses, fmt.Sprintf("I read %s as being about %s; not verified.", name, q.Refs[used].Column.Label()))
+			guesses = append(guesses, fmt.Sprintf("I read %s as being about %s; not verified", name, q.Refs[used].Column.Label()))
 		case filler && !s.weighty(phrase):
-			guesses = append(guesses, fmt.Sprintf("I took %s to add no condition; not verified.", name))
+			guesses = append(guesses, fmt.Sprintf("I took %s to add no condition; not verified", name))
 		default:
 			silent = append(silent, phrase)
 		}
 	}
-	drop := func(what string) []check.Finding {
-		return []check.Finding{finding.New(finding.Coverage, finding.Error, "dropped-words", q.Root, "Nothing in the query stands for %s.", what)}
-	}
 	switch {
 	case len(silent) == 0:
 	case len(spare) >= len(silent):
-		guesses = append(guesses, fmt.Sprintf("I read %s as %s; not verified.", Quoted(silent), explain.Condition(reading.All(spare...))))
+		guesses = append(guesses, fmt.Sprintf("I read %s as %s; not verified", Quoted(silent), explain.Condition(reading.All(spare...))))
 	case len(q.Scopes) > 1 || len(q.Scopes[0].Sources) > 1 || s.reshaped(parsed):
-		guesses = append(guesses, fmt.Sprintf("The model interpreted %s; not verified, so please check the query.", Quoted(silent)))
+		guesses = append(guesses, fmt.Sprintf("The model interpreted %s; not verified, so please check the query", Quoted(silent)))
 	default:
-		return guesses, drop(Quoted(silent))
-	}
-	// The decomposition is a second witness: a predicate that it names should be there.
-	for _, part := range s.trace.Parts {
-		columns := columnsNamed(s.Profile, part.Column)
-		if len(columns) > 0 && part.Value != "" && s.concernsUnplaced(part) &&
-			!slices.ContainsFunc(q.Refs, func(r *sqltree.Ref) bool { return among(r.Column, columns) }) && len(extra) == 0 && parsed.Whole {
-			return guesses, drop("the condition on " + columns[0].Label())
-		}
+		return guesses, drop(q, Quoted(silent))
 	}
 	return guesses, nil
 }
 
-// unexplained returns the conditions of a query that grounding did not find in the question.
-func (s *session) unexplained(parsed *reading.Parsed) []*reading.Condition {
-	return slices.DeleteFunc(slices.Clone(parsed.Where.Conjuncts()), func(c *reading.Condition) bool {
-		return slices.ContainsFunc(s.Asked.Where.Conjuncts(), func(asked *reading.Condition) bool { return reading.Implies(c, asked) })
-	})
+// absent finds conditions of the question that have left no trace in a query. Across several
+// tables the coverage check holds its tongue, since it cannot be sure; a model's query gets no such
+// benefit of the doubt.
+func absent(q *sqltree.Query, missing []*reading.Condition) (dropped []check.Finding) {
+	literals := q.Literals()
+	traced := func(leaf *reading.Condition) bool {
+		return leaf.Column == nil ||
+			slices.ContainsFunc(q.Refs, func(r *sqltree.Ref) bool {
+				return strings.EqualFold(r.Name, leaf.Column.Name) && q.Clause(r.Node, r.Scope) != sqltree.InSelect
+			}) ||
+			slices.ContainsFunc(literals, func(l sqltree.Literal) bool {
+				return overlap(l.Value, leaf.Phrase) || slices.ContainsFunc(leaf.Terms, func(term string) bool { return overlap(l.Value, term) })
+			})
+	}
+	for _, c := range missing {
+		if !slices.ContainsFunc(c.Leaves(), traced) {
+			dropped = append(dropped, drop(q, "this: "+explain.Condition(c))...)
+		}
+	}
+	return dropped
+}
+
+func drop(q *sqltree.Query, what string) []check.Finding {
+	return []check.Finding{finding.New(finding.Coverage, finding.Error, "dropped-words", q.Root, "Nothing in the query stands for %s.", what)}
 }
 
 // claim returns what the model says that it did with phrase.
@@ -106,11 +109,9 @@ func (s *session) unasked(c *profile.Column) bool {
 // predicate of it.
 func (s *session) weighty(phrase ground.Phrase) bool {
 	return strings.ContainsFunc(phrase.Text, unicode.IsDigit) ||
-		slices.ContainsFunc(s.trace.Parts, func(p SubQuestion) bool { return overlap(p.Value, phrase.Text) })
-}
-
-func (s *session) concernsUnplaced(part SubQuestion) bool {
-	return slices.ContainsFunc(s.Asked.Unplaced, func(phrase ground.Phrase) bool { return overlap(part.Question, phrase.Text) })
+		slices.ContainsFunc(s.trace.Parts, func(p SubQuestion) bool {
+			return overlap(p.Value, phrase.Text) || (overlap(p.Question, phrase.Text) && slices.ContainsFunc(columnsNamed(s.Profile, p.Column), s.unasked))
+		})
 }
 
 // reshaped reports whether a query sums up, groups or sorts in a way that grounding did not find.

@@ -3,6 +3,7 @@ package synth
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"trialbot/internal/model"
 	"trialbot/internal/profile"
+	"trialbot/internal/reading"
 	"trialbot/internal/sqltree"
 	"trialbot/pipeline/check"
 	"trialbot/pipeline/check/finding"
@@ -27,7 +29,7 @@ const (
 func (s *session) correct(ctx context.Context, d draft) (best *Outcome, err error) {
 	latest := s.examine(ctx, d)
 	best = latest
-	for round := 1; round <= rounds && best.Doubtful(); round++ {
+	for round := 1; round <= rounds && best.Doubtful() && unchecked(latest) == nil; round++ {
 		var next draft
 		if next, err = s.draft(ctx, correctTask, s.complaint(latest)...); err != nil {
 			break
@@ -43,7 +45,15 @@ func (s *session) correct(ctx context.Context, d draft) (best *Outcome, err erro
 			break
 		}
 	}
-	return best, cmp.Or(err, ctx.Err())
+	return best, cmp.Or(err, ctx.Err(), unchecked(latest))
+}
+
+// unchecked returns an error if the data set was away. No model can correct that, and it will pass.
+func unchecked(o *Outcome) error {
+	if at := slices.IndexFunc(o.Findings, func(f check.Finding) bool { return f.Rule == "unchecked" }); at >= 0 {
+		return errors.New(o.Findings[at].Message)
+	}
+	return nil
 }
 
 // examine checks and repairs d, and records it as an attempt.
@@ -56,9 +66,13 @@ func (s *session) examine(ctx context.Context, d draft) *Outcome {
 		o.SQL, o.Findings = shaped, s.Checker.Check(ctx, s.question(), s.Asked, shaped).Findings
 	}
 	if q, err := sqltree.Parse(o.SQL, s.Profile); err == nil && q.Resolved() {
-		var more []check.Finding
-		o.Guesses, more = s.account(q, d)
-		o.Findings = slices.Concat(o.Findings, more, invented(q))
+		parsed := reading.FromQuery(q)
+		compared := check.Compare(s.Asked, parsed)
+		var dropped []check.Finding
+		if o.Guesses, dropped = s.account(parsed, compared.Unexplained, d); !o.Doubtful() {
+			dropped = append(dropped, absent(q, compared.Missing)...)
+		}
+		o.Findings = slices.Concat(o.Findings, dropped, invented(q))
 	}
 	attempt := Attempt{SQL: d.SQL, Findings: report.Findings, Repairs: report.Corrections, Open: o.Findings}
 	if o.SQL != d.SQL {

@@ -47,13 +47,13 @@ type Outcome struct {
 	Unanswerable bool   // the model found that the data cannot answer the question
 	Findings     []check.Finding
 	Corrections  []check.Correction
-	// Guesses say, a sentence each, what the model made of words that grounding could not place.
+	// Guesses say, a line each, what the model made of words that grounding could not place.
 	Guesses []string
 	Trace   Trace
 }
 
 // Doubtful reports whether the query has an open error, and so must not be given as an answer.
-func (o *Outcome) Doubtful() bool { return len(errorsIn(o.Findings)) > 0 }
+func (o *Outcome) Doubtful() bool { return check.Errors(o.Findings) > 0 }
 
 // session is the work on one job.
 type session struct {
