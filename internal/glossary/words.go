@@ -62,6 +62,8 @@ func Next(text string, from int) (Word, bool) {
 			return letters(text, at), true
 		case r == '(' && strings.HasPrefix(rest, "s)"):
 			size += len("s)")
+		case r == '(' && strings.HasPrefix(strings.ToLower(rest[:min(2, len(rest))]), "l)"): // PD-(L)1 is not PD-L1
+			return Word{"(l)", at, at + len("(l)"), Letters}, true
 		case r == '!' && strings.HasPrefix(rest, "="):
 			return Word{"<>", at, at + 2, Mark}, true
 		case r == '.' && startsLetter(rest): // M.D.

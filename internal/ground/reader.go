@@ -110,6 +110,7 @@ func (x *lexicon) addNouns(t *profile.Table, trials bool) {
 		}
 	}
 	add(noun{table: t}, glossary.Key(t.Name), glossary.Key(t.Noun))
+	add(noun{table: t}, keys(t.Words)...)
 	add(noun{table: t}, keys(t.Note.Entity.Words)...)
 	for _, u := range t.Units {
 		add(noun{t, u.Key}, append(keys(u.Words), glossary.Key(u.Noun))...)
