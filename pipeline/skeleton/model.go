@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/sqlc-dev/meyer/ast"
@@ -54,7 +53,7 @@ func misfit(c signal.Case) []finding.Finding {
 			best, bestFit = v, fit
 		}
 	}
-	if q.Has(spelledOut[best.Removed]...) || best.Added == "*" || best.Added == "" && strings.HasSuffix(best.Removed, "scending") {
+	if q.Has(spelledOut[best.Removed]...) || best.Cosmetic() {
 		return nil // the question asks for it in so many words, or the answer would say the same
 	}
 	severity := finding.Error

@@ -121,6 +121,8 @@ var mistakes = []struct {
 		"SELECT loan_id FROM loan WHERE lent_on = (SELECT MIN(lent_on) FROM loan)", "SELECT loan_id FROM loan ORDER BY lent_on DESC LIMIT 1"},
 	{"ranked-by", true, "Show the title of the book with the highest price.",
 		"SELECT title FROM book ORDER BY pages DESC LIMIT 1", "SELECT title FROM book ORDER BY price DESC LIMIT 1"},
+	{"ranked-by", false, "Which genre is the rarest?",
+		"SELECT genre FROM book ORDER BY title LIMIT 1", "SELECT genre FROM book GROUP BY genre ORDER BY COUNT(*) LIMIT 1"},
 	{"sort-order", true, "List the titles in descending order of price.",
 		"SELECT title FROM book ORDER BY price", "SELECT title FROM book ORDER BY price DESC"},
 	{"missing-extreme", false, "Show the title of the cheapest book.", "SELECT title FROM book", "SELECT title FROM book ORDER BY price LIMIT 1"},

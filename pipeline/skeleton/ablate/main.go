@@ -110,7 +110,8 @@ func printTable(verdicts []verdict, part func(finding.Finding) string) {
 	for _, name := range slices.Sorted(maps.Keys(parts)) {
 		alone := score(verdicts, func(_ verdict, f finding.Finding) bool { return part(f) == name })
 		without := score(verdicts, func(_ verdict, f finding.Finding) bool { return part(f) != name })
-		fmt.Printf("| %s | %.1f | %.1f | %d | %.1f |\n", name, alone.recall(), whole.recall()-without.recall(), alone.falseAlarms, without.f1())
+		fmt.Printf("| %s | %.1f | %.1f | %d | %.1f |\n",
+			name, alone.recall(), whole.recall()-without.recall(), alone.falseAlarms, without.f1())
 	}
 	fmt.Println("\nAll:", whole)
 	if verdicts[0].database != verdicts[len(verdicts)-1].database && whole.wrong > 0 {

@@ -101,7 +101,7 @@ func (q *Question) findValues() {
 			if w.Plural() {
 				forms = append(forms, w.Singular())
 			}
-			if w.Capital && len(w.Text) > 4 && strings.HasSuffix(w.Text, "an") { // of a place: Asian, European
+			if w.Capital && len(w.Text) > 4 && w.EndsIn(PlaceEnding) { // of a place: Asian, European
 				forms = append(forms, w.Text[:len(w.Text)-1], w.Text[:len(w.Text)-2])
 			}
 			for _, form := range forms {
@@ -207,7 +207,7 @@ func (q *Question) mask(i int) (token string, next int) {
 	if at := slices.IndexFunc(q.Names, func(n Name) bool { return n.Holds(i) }); at >= 0 {
 		n := q.Names[at]
 		switch {
-		case n.Len() == 1 && Is(w.Text, Count, Sum, Average, Sort, High, Low, Amount) || w.Text == "number":
+		case n.Len() == 1 && Is(w.Text, Count, Sum, Average, Sort, High, Low, Amount):
 			return w.Text, i + 1
 		case slices.ContainsFunc(q.Names, func(o Name) bool { return o.Span == n.Span && o.Column == nil }):
 			token = "[table]"

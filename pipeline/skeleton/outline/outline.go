@@ -202,7 +202,10 @@ func (o *Outline) Combines(op string) bool {
 
 // Negates reports whether the query leaves something out by name.
 func (o *Outline) Negates() bool {
-	return o.Combines("EXCEPT") || slices.ContainsFunc(o.Tests, func(t Test) bool { return t.Op == ast.OpNe && !t.Null || t.Op == ast.OpEq && t.Null })
+	return o.Combines("EXCEPT") || slices.ContainsFunc(o.Tests, func(t Test) bool {
+		return t.Op == ast.OpNe && !t.Null ||
+			t.Op == ast.OpEq && t.Null
+	})
 }
 
 // ShowsAll reports whether the result has a * in it.

@@ -18,7 +18,8 @@ var meanings = map[string]string{
 	"group": "a figure for each group", "having": "a condition on each group",
 	"equal": "a condition on a value", "more": "a lower limit", "less": "an upper limit", "than avg": "a comparison with the average",
 	"not": "an exclusion", "or": "either of two conditions", "both": "both of two conditions",
-	"1 column": "one column", "2 columns": "two columns", "3 columns": "three columns", "4 columns": "four or more columns", "*": "every column",
+	"1 column": "one column", "2 columns": "two columns", "3 columns": "three columns", "4 columns": "four or more columns",
+	"*": "every column",
 }
 
 var widths = []string{"1 column", "2 columns", "3 columns", "4 columns", "*"}
@@ -75,7 +76,10 @@ func (o *Outline) markTests(has map[string]bool) {
 		// After a join, IS NULL asks for the rows that found no match.
 		has["not"] = has["not"] || t.Op == ast.OpNe && !t.Null || t.Op == ast.OpEq && t.Null && len(t.Scope.Sources) > 1
 		has["or"] = has["or"] || t.Optional || t.Op == ast.OpEq && len(t.Values) > 1
-		if t.Sub != nil && slices.ContainsFunc(sqltree.Aggregates(t.Sub), func(c *ast.FuncCall) bool { return sqltree.Call(c, "avg") != nil }) {
+		if t.Sub != nil && slices.ContainsFunc(sqltree.Aggregates(t.Sub), func(c *ast.FuncCall) bool {
+			return sqltree.Call(c,
+				"avg") != nil
+		}) {
 			has["than avg"] = true
 		}
 		switch {
@@ -110,6 +114,11 @@ type Variant struct {
 // Computes reports whether v adds an aggregate or an extreme.
 func (v Variant) Computes() bool {
 	return slices.Contains([]string{"count", "sum", "avg", "max", "min", "highest", "lowest"}, v.Added)
+}
+
+// Cosmetic reports whether v only shows every column, or leaves the rows unsorted.
+func (v Variant) Cosmetic() bool {
+	return v.Added == "*" || v.Added == "" && (v.Removed == "ascending" || v.Removed == "descending")
 }
 
 // Meaning says in plain words what a query with that keyword has, such as "an average".

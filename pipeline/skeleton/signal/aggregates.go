@@ -16,21 +16,25 @@ func (r *review) missingAggregate() {
 	asked := func(cue mention.Cue) []mention.Phrase {
 		return filter(r.q.Find(cue), func(p mention.Phrase) bool { return !r.inUsedName(p.From) && !r.inLiteral(p.From) })
 	}
-	if p := asked(mention.Average); len(p) > 0 && len(r.Calls("avg")) == 0 && (len(r.Calls("sum")) == 0 || len(r.Calls("count")) == 0) && r.restated(p[0]) == nil &&
+	if p := asked(mention.Average); len(p) > 0 && len(r.Calls("avg")) == 0 &&
+		(len(r.Calls("sum")) == 0 || len(r.Calls("count")) == 0) && r.restated(p[0]) == nil &&
 		!slices.ContainsFunc(r.columns(), func(c *profile.Column) bool {
 			return slices.ContainsFunc(r.q.ColumnWords(c), func(w mention.Word) bool { return mention.Is(w.Text, mention.Average) })
 		}) {
 		r.report(flaw("missing-aggregate", r.Top.Select, "The question asks about an average, but the query computes none."))
 	}
 	opening := filter(asked(mention.Count), func(p mention.Phrase) bool {
-		return r.opens(p.From) || p.Len() > 1 && p.From > 1 && r.q.Words[p.From-2].Text == "and" && r.q.Words[p.From-1].Text == "the" && len(r.Extremes) == 0
+		return r.opens(p.From) || p.Len() > 1 && p.From > 1 && mention.Is(r.q.Words[p.From-2].Text, mention.And) &&
+			mention.Is(r.q.Words[p.From-1].Text, mention.Filler) && len(r.Extremes) == 0
 	})
 	if len(opening) > 0 && !slices.ContainsFunc(r.Top.Outputs, r.mayBeFigure) {
-		r.report(flaw("missing-aggregate", r.Top.Select, "The question asks “%s”, but the query lists rows and counts nothing.", r.q.Quote(opening[0].Span)).With(r.counted()...))
+		r.report(flaw("missing-aggregate", r.Top.Select, "The question asks “%s”, but the query lists rows and counts nothing.",
+			r.q.Quote(opening[0].Span)).With(r.counted()...))
 	}
 	for _, p := range asked(mention.Sum) {
 		c := r.columnAt(p.To)
-		if c == nil || c.Kind != profile.Number || len(r.Calls("sum", "total", "count")) > 0 || !r.opens(p.From) && len(r.Top.Select.GroupBy) == 0 {
+		if c == nil || c.Kind != profile.Number || len(r.Calls("sum", "total", "count")) > 0 ||
+			!r.opens(p.From) && len(r.Top.Select.GroupBy) == 0 {
 			continue
 		}
 		f := flaw("missing-aggregate", r.Top.Select, "The question asks for the total of %s, but the query adds nothing up.", c.Label())
@@ -57,7 +61,8 @@ func (r *review) mayBeFigure(o sqltree.Output) bool {
 		return true
 	}
 	numeric := o.Column.Kind == profile.Number || o.Column.Kind == profile.Empty || r.q.Called(o.Column, mention.KeyName)
-	return o.Expr != nil && numeric && (!r.Keys.identifies(o.Column) || r.q.Echoes(r.q.Own(o.Column)) == 1) || o.Expr != nil && r.named(o.Column) && o.Column.Kind != profile.Category && o.Column.Kind != profile.Name
+	return o.Expr != nil && numeric && (!r.Keys.identifies(o.Column) || r.q.Echoes(r.q.Own(o.Column)) == 1) ||
+		o.Expr != nil && r.named(o.Column) && o.Column.Kind != profile.Category && o.Column.Kind != profile.Name
 }
 
 // counted returns the edits that count the rows which the query lists.
@@ -89,7 +94,8 @@ func (r *review) restated(average mention.Phrase) *outline.Test {
 			continue
 		}
 		if at := only(r.placesOf(t.Values[0])); at > average.To && at <= average.To+7 {
-			if span, op := r.comparisonAt(at); op != ast.OpNone && !slices.ContainsFunc(r.q.Names, func(n mention.Name) bool { return n.From > average.To && n.From < span.From }) {
+			if span, op := r.comparisonAt(at); op != ast.OpNone &&
+				!slices.ContainsFunc(r.q.Names, func(n mention.Name) bool { return n.From > average.To && n.From < span.From }) {
 				return &t
 			}
 		}
@@ -107,7 +113,8 @@ func (r *review) rowsForGroups() {
 		f := flaw("rows-for-groups", t.Node, "The question limits each group's average, but %s filters single rows.", r.Text(t.Node))
 		if drop, ok := r.DropCondition(t.Node); ok && t.Subject.Pos() == t.Node.Pos() {
 			groups := r.Top.Select.GroupBy
-			f = f.With(drop, sqltree.Insert(groups[len(groups)-1].End(), " HAVING AVG("+r.Text(t.Subject)+")"+r.SQL[t.Subject.End():t.Node.End()]))
+			f = f.With(drop, sqltree.Insert(groups[len(groups)-1].End(),
+				" HAVING AVG("+r.Text(t.Subject)+")"+r.SQL[t.Subject.End():t.Node.End()]))
 		}
 		r.report(f)
 		return
@@ -123,15 +130,17 @@ func (r *review) unaskedAggregate() {
 			continue
 		}
 		if sqltree.Call(call, "avg") != nil {
-			if !r.q.MayHave(mention.Average, mention.Share, mention.Common, mention.Best) && !r.q.MayHave(superlatives...) && r.q.Echoes(mention.Split("average")) == 0 {
+			if !r.q.MayHave(mention.Average, mention.Share, mention.Common, mention.Best) && !r.q.MayHave(superlatives...) {
 				r.report(flaw("unasked-aggregate", call, "The query takes an average, which the question does not ask for."))
 			}
 			continue
 		}
 		if thing := r.countedName(mention.Count, mention.High, mention.Low, mention.Amount); thing != nil && !r.named(ref.Column) &&
-			len(r.Calls("count")) == 0 && (thing.Table == ref.Column.Table || thing.Column == nil && slices.Contains(r.tables(), thing.Table)) &&
+			len(r.Calls("count")) == 0 && (thing.Table == ref.Column.Table ||
+			thing.Column == nil && slices.Contains(r.tables(), thing.Table)) &&
 			(thing.Column == nil || thing.Column.Kind != profile.Number) && !r.q.Called(ref.Column, mention.QuantityName) {
-			r.report(flaw("unasked-aggregate", call, "The question counts %s, but the query adds up %s.", r.q.Quote(thing.Span), ref.Column.Label()).
+			r.report(flaw("unasked-aggregate", call, "The question counts %s, but the query adds up %s.",
+				r.q.Quote(thing.Span), ref.Column.Label()).
 				With(sqltree.Replace(call, "COUNT(*)")))
 		}
 	}
@@ -168,7 +177,8 @@ func (r *review) countedThing() {
 		return
 	}
 	if key := r.repeatedKey(thing.Table); key != "" {
-		r.report(flaw("counted-thing", call, "The question counts %s, but the query counts rows in which each can appear several times.", r.q.Quote(thing.Span)).
+		r.report(flaw("counted-thing", call, "The question counts %s, but the query counts rows in which each can appear several times.",
+			r.q.Quote(thing.Span)).
 			With(sqltree.Replace(call, "COUNT(DISTINCT "+key+")")))
 	}
 }

@@ -22,11 +22,13 @@ func (r *review) missingColumn() {
 	}
 	for _, n := range r.q.Names {
 		rivals := filter(r.q.Names, func(o mention.Name) bool { return o.Span == n.Span })
-		if slices.ContainsFunc(rivals, func(o mention.Name) bool { return o.Column == nil || r.usesKin(o.Column) }) || r.accounted(n.Span) || !r.requested(n) {
+		if slices.ContainsFunc(rivals, func(o mention.Name) bool { return o.Column == nil || r.usesKin(o.Column) }) ||
+			r.accounted(n.Span) || !r.requested(n) {
 			continue
 		}
 		near := only(filter(rivals, func(o mention.Name) bool { return r.sourceOf(o.Table) != nil }))
-		f := flaw("missing-column", r.Top.Select.Columns[0], "The question asks about “%s”, but the query does not use %s.", r.q.Quote(n.Span), fullLabel(n.Column))
+		f := flaw("missing-column", r.Top.Select.Columns[0], "The question asks about “%s”, but the query does not use %s.",
+			r.q.Quote(n.Span), fullLabel(n.Column))
 		if near.Column != nil && len(r.Root.Ops) == 0 {
 			f = f.With(r.show(near)...)
 		}
@@ -62,9 +64,10 @@ func (r *review) requested(n mention.Name) bool {
 	if r.generic(n) && (len(r.Top.Outputs) >= r.mostItems() || unasked) {
 		return false
 	}
-	if !words[n.From].Opens && !r.afterComma(n.From) && !words[n.From-1].Common() && slices.ContainsFunc(r.Top.Outputs, func(o sqltree.Output) bool {
-		return o.Column != nil && slices.ContainsFunc(r.q.Own(o.Column), func(w mention.Word) bool { return slices.Contains(r.q.Where(w), n.From-1) })
-	}) {
+	if !words[n.From].Opens && !r.afterComma(n.From) && !words[n.From-1].Common() &&
+		slices.ContainsFunc(r.Top.Outputs, func(o sqltree.Output) bool {
+			return o.Column != nil && slices.ContainsFunc(r.q.Own(o.Column), func(w mention.Word) bool { return slices.Contains(r.q.Where(w), n.From-1) })
+		}) {
 		return false // it only completes the word before, as in "email address"
 	}
 	return r.requestedAt(n.From)
@@ -82,7 +85,7 @@ func (r *review) requestedAt(i int) bool {
 		if mention.Is(before, mention.Ask) && (r.opens(i-1) || !mention.Is(before, mention.Clause)) {
 			return !mention.Is(before, mention.Place)
 		}
-		if mention.Is(before, mention.Clause, mention.Each) || before == "of" || before == "many" {
+		if mention.Is(before, mention.Clause, mention.Each, mention.Partitive) {
 			return false
 		}
 	}
@@ -121,7 +124,7 @@ func (r *review) mostItems() int {
 		return p.From == 0 || !mention.Is(r.q.Words[p.From-1].Text, mention.Sort, mention.Descending, mention.Ascending) // not "sorted by"
 	}))
 	for i, w := range r.q.Words {
-		if w.Text == "and" || r.afterComma(i) && !r.startsClause(i) {
+		if mention.Is(w.Text, mention.And) || r.afterComma(i) && !r.startsClause(i) {
 			items++
 		}
 	}
@@ -130,7 +133,10 @@ func (r *review) mostItems() int {
 
 // startsClause reports whether word i begins something other than an item of a list.
 func (r *review) startsClause(i int) bool {
-	return slices.ContainsFunc(r.q.Find(mention.Sort, mention.Along), func(p mention.Phrase) bool { return p.From == i && !r.inColumnName(i) })
+	return slices.ContainsFunc(r.q.Find(mention.Sort, mention.Along), func(p mention.Phrase) bool {
+		return p.From == i &&
+			!r.inColumnName(i)
+	})
 }
 
 // extraColumn finds an item shown beyond those asked for.
@@ -176,7 +182,10 @@ func (r *review) surplus(shown *ast.ResultColumn) bool {
 
 // asksWhich reports whether the question asks for things themselves, which their names stand for.
 func (r *review) asksWhich() bool {
-	return r.q.Has(mention.Place) || slices.ContainsFunc(r.q.Names, func(n mention.Name) bool { return n.Column == nil && r.requestedAt(n.From) })
+	return r.q.Has(mention.Place) || slices.ContainsFunc(r.q.Names, func(n mention.Name) bool {
+		return n.Column == nil &&
+			r.requestedAt(n.From)
+	})
 }
 
 // asksForCount reports whether a count is wanted for itself, and not only to rank or filter by.
@@ -184,7 +193,7 @@ func (r *review) asksForCount() bool {
 	ranking := r.q.Find(mention.High, mention.Low, mention.Sort, mention.Descending, mention.Ascending, mention.More, mention.Less)
 	return r.q.Has(mention.Share) || slices.ContainsFunc(r.q.Find(mention.Count, mention.Amount, mention.Sum), func(p mention.Phrase) bool {
 		return !slices.ContainsFunc(ranking, func(o mention.Phrase) bool {
-			return o.To <= p.From && p.From <= o.To+2 && r.q.Words[p.From-1].Text != "and" && !r.opens(o.From)
+			return o.To <= p.From && p.From <= o.To+2 && !mention.Is(r.q.Words[p.From-1].Text, mention.And) && !r.opens(o.From)
 		})
 	}) || slices.ContainsFunc(r.q.Names, func(n mention.Name) bool { return mention.Is(r.q.Words[n.From].Stem, mention.QuantityName) })
 }
@@ -216,8 +225,10 @@ func (r *review) everything() {
 		return
 	}
 	for _, n := range r.q.Names {
-		if n.Column != nil && r.sourceOf(n.Table) != nil && r.opens(n.From) && !slices.ContainsFunc(r.q.Names, func(o mention.Name) bool { return o.Span == n.Span && o.Column == nil }) {
-			r.report(flaw("extra-column", r.Top.Select.Columns[0], "The question asks for “%s”, but the query shows every column.", r.q.Quote(n.Span)))
+		if n.Column != nil && r.sourceOf(n.Table) != nil && r.opens(n.From) &&
+			!slices.ContainsFunc(r.q.Names, func(o mention.Name) bool { return o.Span == n.Span && o.Column == nil }) {
+			r.report(flaw("extra-column", r.Top.Select.Columns[0], "The question asks for “%s”, but the query shows every column.",
+				r.q.Quote(n.Span)))
 			return
 		}
 	}
@@ -230,7 +241,10 @@ func (r *review) absentTable() *mention.Name {
 			!slices.ContainsFunc(r.q.Names, func(o mention.Name) bool {
 				return o.Span == n.Span && o.Column != nil && slices.Contains(r.tables(), o.Table)
 			}) &&
-			!slices.ContainsFunc(r.Keys.joins, func(j profile.Join) bool { return j.To.Table == n.Table && slices.Contains(r.tables(), j.From.Table) }) {
+			!slices.ContainsFunc(r.Keys.joins, func(j profile.Join) bool {
+				return j.To.Table == n.Table &&
+					slices.Contains(r.tables(), j.From.Table)
+			}) {
 			return &n
 		}
 	}
@@ -245,7 +259,9 @@ func (r *review) missingTable() {
 		return
 	}
 	denied := slices.ContainsFunc(r.q.Find(mention.Not), func(p mention.Phrase) bool { return p.To <= n.From }) && !r.Negates()
-	if counted := r.countedName(mention.Count, mention.High, mention.Low); denied || r.opens(n.From) || counted != nil && counted.Span == n.Span {
-		r.report(flaw("missing-table", r.Top.Select, "The question is about “%s”, but the query never reads %s.", r.q.Quote(n.Span), n.Table.Name))
+	if counted := r.countedName(mention.Count, mention.High, mention.Low); denied || r.opens(n.From) ||
+		counted != nil && counted.Span == n.Span {
+		r.report(flaw("missing-table", r.Top.Select, "The question is about “%s”, but the query never reads %s.",
+			r.q.Quote(n.Span), n.Table.Name))
 	}
 }

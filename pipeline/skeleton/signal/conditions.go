@@ -36,7 +36,8 @@ func (r *review) missingFlag() {
 				!slices.ContainsFunc(r.q.Where(words[0]), r.spare) {
 				continue
 			}
-			f := gap("missing-flag", r.Top.Select, "The question says “%s”, but the query does not test %s.", r.q.Words[r.q.Where(words[0])[0]].Text, c.Label())
+			f := gap("missing-flag", r.Top.Select, "The question says “%s”, but the query does not test %s.",
+				r.q.Words[r.q.Where(words[0])[0]].Text, c.Label())
 			if !r.q.Has(mention.Not, mention.OtherThan) {
 				f = f.With(r.requireEverywhere(c, c.Literal(yesOf(c)))...)
 			}
@@ -62,7 +63,8 @@ func (r *review) requireEverywhere(c *profile.Column, literal string) (edits []s
 func (r *review) unaskedFlag() {
 	for _, t := range r.Tests {
 		c := r.Column(t.Subject)
-		if c == nil || len(t.Values) != 1 || yesOf(c) == "" || r.named(c) || slices.Contains(r.Grounded, c) || !r.q.Marked(c, mention.FlagName) {
+		if c == nil || len(t.Values) != 1 || yesOf(c) == "" || r.named(c) || slices.Contains(r.Grounded, c) ||
+			!r.q.Marked(c, mention.FlagName) {
 			continue
 		}
 		if drop, ok := r.DropCondition(t.Node); ok && r.changes([]sqltree.Edit{drop}) {
@@ -89,11 +91,14 @@ func (r *review) otherValue() {
 		}
 		for _, v := range r.q.Values {
 			meant := only(filter(v.In, func(s mention.Stored) bool { return s.Column == c }))
-			if meant.Column == nil || !r.plainly(v) && v.Len() < 2 || slices.ContainsFunc(r.Literals(), func(l sqltree.Literal) bool { return names(v, l.Value) }) ||
-				r.q.Echoes(mention.Split(given.Value)) == 1 && len(given.Value) > len(meant.Text) || len(given.Value) > 3 && r.q.Echoes(mention.Split(given.Value)) == 0 && r.abbreviates(given.Value) {
+			if meant.Column == nil || !r.plainly(v) && v.Len() < 2 ||
+				slices.ContainsFunc(r.Literals(), func(l sqltree.Literal) bool { return names(v, l.Value) }) ||
+				r.q.Echoes(mention.Split(given.Value)) == 1 && len(given.Value) > len(meant.Text) ||
+				len(given.Value) > 3 && r.q.Echoes(mention.Split(given.Value)) == 0 && r.abbreviates(given.Value) {
 				continue
 			}
-			r.report(gap("other-value", given.Node, "The question says “%s”, but the query looks for “%s”.", r.q.Quote(v.Span), given.Value).
+			r.report(gap("other-value", given.Node, "The question says “%s”, but the query looks for “%s”.",
+				r.q.Quote(v.Span), given.Value).
 				With(sqltree.Replace(given.Node, sqltext.String(meant.Text))))
 			return
 		}
@@ -103,7 +108,8 @@ func (r *review) otherValue() {
 // abbreviates reports whether value begins like a word that the query has no other use for.
 func (r *review) abbreviates(value string) bool {
 	for i, w := range r.q.Words {
-		if r.spare(i) && len(w.Text) > 2 && strings.HasPrefix(mention.Fold(value), w.Text[:3]) && !slices.ContainsFunc(r.q.Values, func(v mention.Value) bool { return v.Holds(i) }) {
+		if r.spare(i) && len(w.Text) > 2 && strings.HasPrefix(mention.Fold(value), w.Text[:3]) &&
+			!slices.ContainsFunc(r.q.Values, func(v mention.Value) bool { return v.Holds(i) }) {
 			return true
 		}
 	}
@@ -126,7 +132,8 @@ func (r *review) patternEnds() {
 		want += "%"
 	}
 	if want != given.Value && strings.Contains(given.Value, "%") {
-		r.report(gap("pattern-ends", given.Node, "The question says “%s”, which the pattern %s does not.", r.q.Quote(phrase.Span), r.Text(given.Node)).
+		r.report(gap("pattern-ends", given.Node, "The question says “%s”, which the pattern %s does not.",
+			r.q.Quote(phrase.Span), r.Text(given.Node)).
 			With(sqltree.Replace(given.Node, sqltext.String(want))))
 	}
 }
@@ -141,11 +148,13 @@ func (r *review) keyAsQuantity() {
 		places := r.placesOf(t.Values[0])
 		if len(places) > 0 && all(places, func(i int) bool {
 			_, op := r.comparisonAt(i)
-			return i+1 < len(r.q.Words) && !r.afterComma(i+1) && !r.q.Words[i+1].Opens && slices.ContainsFunc(r.q.Names, func(n mention.Name) bool {
-				return n.From == i+1 && n.Column == nil && (op != ast.OpNone || r.q.Words[n.To-1].Plural())
-			})
+			return i+1 < len(r.q.Words) && !r.afterComma(i+1) && !r.q.Words[i+1].Opens &&
+				slices.ContainsFunc(r.q.Names, func(n mention.Name) bool {
+					return n.From == i+1 && n.Column == nil && (op != ast.OpNone || r.q.Words[n.To-1].Plural())
+				})
 		}) {
-			r.report(flaw("key-as-quantity", t.Node, "The question gives a number of things, but %s compares their id with it.", r.Text(t.Node)))
+			r.report(flaw("key-as-quantity", t.Node, "The question gives a number of things, but %s compares their id with it.",
+				r.Text(t.Node)))
 			return
 		}
 	}

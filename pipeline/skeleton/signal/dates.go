@@ -55,10 +55,12 @@ func (r *review) dateArithmetic() {
 func (r *review) sameTime() {
 	phrase := only(r.q.Find(mention.SameTime))
 	dated := func(ref *sqltree.Ref) bool { return ref.Column != nil && ref.Column.Kind == profile.Date }
-	if phrase.Len() == 0 || !slices.ContainsFunc(r.Refs, dated) || r.Combines("INTERSECT") || slices.ContainsFunc(r.Tests, func(t outline.Test) bool {
-		return t.Op == ast.OpEq && (len(filter(r.RefsIn(t.Node), dated)) > 1 || t.Sub != nil && t.Ref != nil && dated(t.Ref))
-	}) {
+	if phrase.Len() == 0 || !slices.ContainsFunc(r.Refs, dated) || r.Combines("INTERSECT") ||
+		slices.ContainsFunc(r.Tests, func(t outline.Test) bool {
+			return t.Op == ast.OpEq && (len(filter(r.RefsIn(t.Node), dated)) > 1 || t.Sub != nil && t.Ref != nil && dated(t.Ref))
+		}) {
 		return
 	}
-	r.report(gap("same-time", r.Top.Select, "The question says “%s”, but the query does not require the times to be equal.", r.q.Quote(phrase.Span)))
+	r.report(gap("same-time", r.Top.Select, "The question says “%s”, but the query does not require the times to be equal.",
+		r.q.Quote(phrase.Span)))
 }

@@ -18,7 +18,8 @@ func (r *review) ungrouped() {
 	s := r.Top
 	calls := sqltree.Aggregates(s.Select)
 	// With a MIN or MAX, SQLite takes the other columns from the row that has it.
-	if len(calls) == 0 && len(s.Select.GroupBy) == 0 || len(s.Select.From) == 0 || slices.ContainsFunc(calls, func(c *ast.FuncCall) bool { return sqltree.Call(c, "min", "max") != nil }) {
+	if len(calls) == 0 && len(s.Select.GroupBy) == 0 || len(s.Select.From) == 0 ||
+		slices.ContainsFunc(calls, func(c *ast.FuncCall) bool { return sqltree.Call(c, "min", "max") != nil }) {
 		return
 	}
 	groups := r.groupColumns(s)
@@ -34,7 +35,8 @@ func (r *review) ungrouped() {
 		if least != nil && greatest != nil && fmt.Sprint(least.Rows) == fmt.Sprint(greatest.Rows) || least == nil && len(groups) > 0 {
 			continue
 		}
-		f := flaw("ungrouped-column", shown, "%s is shown beside a figure for many rows, so its value comes from an arbitrary one of them.", ref.Column.Label())
+		f := flaw("ungrouped-column", shown,
+			"%s is shown beside a figure for many rows, so its value comes from an arbitrary one of them.", ref.Column.Label())
 		if len(s.Select.GroupBy) == 0 && r.q != nil && r.q.Has(mention.Each) {
 			f = f.With(sqltree.Insert(filterEnd(s), " GROUP BY "+r.Text(shown.Expr)))
 		}
@@ -76,8 +78,10 @@ func (r *review) groupsOfOne() {
 			c := r.Column(e)
 			// A column that merely happens not to repeat is a fair thing to ask about, unless the
 			// question counts the rows of another table.
-			if c != nil && c.Unique && c.Blank == 0 && (len(c.Table.PrimaryKey) == 1 && c.Table.PrimaryKey[0] == c || r.q != nil && r.absentTable() != nil) {
-				r.report(flaw("groups-of-one", e, "Each %s has exactly one row in %s, so every count is 1 and the ranking means nothing.", c.Label(), c.Table.Name))
+			if c != nil && c.Unique && c.Blank == 0 &&
+				(len(c.Table.PrimaryKey) == 1 && c.Table.PrimaryKey[0] == c || r.q != nil && r.absentTable() != nil) {
+				r.report(flaw("groups-of-one", e, "Each %s has exactly one row in %s, so every count is 1 and the ranking means nothing.",
+					c.Label(), c.Table.Name))
 				break
 			}
 		}
@@ -92,8 +96,10 @@ func (r *review) missingGroup() {
 	}
 	for _, n := range r.q.Names {
 		// The average for each row of a table is one figure.
-		if n.From > 0 && r.q.Words[n.From-1].Text == "each" && (n.Column != nil && !r.namesTable(n.Span) || r.q.Has(mention.Count) && !r.q.Has(mention.Average)) {
-			r.report(flaw("missing-group", r.Top.Select, "The question asks about each %s, but the query gives one figure for all.", r.q.Quote(n.Span)))
+		if n.From > 0 && mention.Is(r.q.Words[n.From-1].Text, mention.Every) &&
+			(n.Column != nil && !r.namesTable(n.Span) || r.q.Has(mention.Count) && !r.q.Has(mention.Average)) {
+			r.report(flaw("missing-group", r.Top.Select, "The question asks about each %s, but the query gives one figure for all.",
+				r.q.Quote(n.Span)))
 			return
 		}
 	}
@@ -102,15 +108,20 @@ func (r *review) missingGroup() {
 // unaskedGroup finds figures broken down by a column of which the question says nothing.
 func (r *review) unaskedGroup() {
 	s := r.Top.Select
-	if len(s.GroupBy) != 1 || s.Limit != nil || s.Having != nil || len(r.Root.Ops) > 0 || r.q.MayHave(mention.Each, mention.Distinct, mention.Along, mention.Sort) ||
+	if len(s.GroupBy) != 1 || s.Limit != nil || s.Having != nil || len(r.Root.Ops) > 0 ||
+		r.q.MayHave(mention.Each, mention.Distinct, mention.Along, mention.Sort) ||
 		!slices.ContainsFunc(s.Columns, func(c *ast.ResultColumn) bool { return sqltree.Aggregate(c.Expr) != nil }) ||
-		slices.ContainsFunc(r.Top.Outputs, func(o sqltree.Output) bool { return o.Column != nil && (r.named(o.Column) || r.q.Has(mention.And)) }) {
+		slices.ContainsFunc(r.Top.Outputs, func(o sqltree.Output) bool {
+			return o.Column != nil &&
+				(r.named(o.Column) || r.q.Has(mention.And))
+		}) {
 		return
 	}
 	if c := r.Column(s.GroupBy[0]); c != nil {
 		// Grouping by what is tested for one value changes nothing.
 		if result := r.try(r.SQL); result != nil && result.Total > 1 {
-			r.report(flaw("unasked-group", s.GroupBy[0], "The query gives a figure for each %s, but the question asks for just one.", c.Label()))
+			r.report(flaw("unasked-group", s.GroupBy[0],
+				"The query gives a figure for each %s, but the question asks for just one.", c.Label()))
 		}
 	}
 }
@@ -128,8 +139,10 @@ func (r *review) missingDistinct() {
 		counted := only(r.RefsIn(call))
 		for _, n := range r.q.Names {
 			source := r.sourceOf(n.Table)
-			if n.From == p.To && n.Column != nil && source != nil && !r.namesTable(n.Span) && (counted == nil || counted.Column == n.Column) && len(r.Top.Select.GroupBy) == 0 {
-				r.report(flaw("missing-distinct", call, "The question counts “%s”, but the query counts repeats too.", r.q.Quote(mention.Span{From: p.From, To: n.To})).
+			if n.From == p.To && n.Column != nil && source != nil && !r.namesTable(n.Span) &&
+				(counted == nil || counted.Column == n.Column) && len(r.Top.Select.GroupBy) == 0 {
+				r.report(flaw("missing-distinct", call, "The question counts “%s”, but the query counts repeats too.",
+					r.q.Quote(mention.Span{From: p.From, To: n.To})).
 					With(sqltree.Replace(call, "COUNT(DISTINCT "+qualified(source, n.Column)+")")))
 				return
 			}
@@ -143,6 +156,7 @@ func (r *review) combinedCounts() {
 		return
 	}
 	if shown := only(r.Top.Select.Columns); shown != nil && sqltree.Call(shown.Expr, "count", "sum", "avg") != nil {
-		r.report(flaw("combined-counts", &r.Root.Ops[0], "%s compares two finished figures, not the things that they were computed from.", r.Root.Ops[0].Op))
+		r.report(flaw("combined-counts", &r.Root.Ops[0],
+			"%s compares two finished figures, not the things that they were computed from.", r.Root.Ops[0].Op))
 	}
 }

@@ -35,7 +35,8 @@ func (r *review) strangers(l outline.Link) bool {
 	}
 	if sameName(a, b) {
 		// Two tables' own ids are unrelated when one of them has a proper reference to the other.
-		return slices.Contains(a.Table.PrimaryKey, a) && slices.Contains(b.Table.PrimaryKey, b) && len(r.Keys.between(a.Table, b.Table)) > 0 &&
+		return slices.Contains(a.Table.PrimaryKey, a) && slices.Contains(b.Table.PrimaryKey, b) &&
+			len(r.Keys.between(a.Table, b.Table)) > 0 &&
 			len(a.Table.PrimaryKey) == 1 && len(b.Table.PrimaryKey) == 1
 	}
 	if !r.Keys.identifies(a) && !r.Keys.identifies(b) {
@@ -115,8 +116,10 @@ func (r *review) missingJoin() {
 			if source.Table == nil || first.Table == nil || source.Table == first.Table || source.Table.Rows < 2 || r.tied(source) {
 				continue
 			}
-			f := flaw("missing-join", source.Node, "Nothing ties %s to the other tables, so each of its rows is paired with all of theirs.", source.Table.Name)
-			if join := source.Node.Join; join != nil && slices.ContainsFunc(join.Words, func(w string) bool { return strings.EqualFold(w, "cross") }) {
+			f := flaw("missing-join", source.Node, "Nothing ties %s to the other tables, so each of its rows is paired with all of theirs.",
+				source.Table.Name)
+			if join := source.Node.Join; join != nil &&
+				slices.ContainsFunc(join.Words, func(w string) bool { return strings.EqualFold(w, "cross") }) {
 				f.Severity = finding.Caution
 			} else if pair := only(r.Keys.between(first.Table, source.Table)); pair[0] != nil && len(s.Sources) == 2 {
 				f.Fix = s.AddCondition(qualified(first, pair[0]) + " = " + qualified(source, pair[1]))
@@ -143,11 +146,13 @@ func (r *review) tied(source *sqltree.Source) bool {
 func (r *review) outerColumn() {
 	for _, l := range r.Links {
 		inner := l.B.Scope
-		if l.A.Scope == inner || l.B.Source == nil || l.B.Source.Scope == inner || len(inner.Sources) == 0 || inner.Sources[0].Table == nil {
+		if l.A.Scope == inner || l.B.Source == nil || l.B.Source.Scope == inner || len(inner.Sources) == 0 ||
+			inner.Sources[0].Table == nil {
 			continue
 		}
 		source := inner.Sources[0]
-		f := flaw("outer-column", l.B.Node, "%s has no column %s, so the subquery only compares the outer row with itself.", source.Table.Name, l.B.Column.Label())
+		f := flaw("outer-column", l.B.Node, "%s has no column %s, so the subquery only compares the outer row with itself.",
+			source.Table.Name, l.B.Column.Label())
 		if c := r.Keys.kin(source.Table, l.A.Column); c != nil {
 			f = f.With(sqltree.Replace(l.B.Node, qualified(source, c)))
 		}
@@ -164,7 +169,11 @@ func (r *review) fanOut() {
 		}
 		many := r.multiplier(ref.Source)
 		// A figure for each group of the other table weighs the rows on purpose.
-		if many == nil || !all(ref.Scope.Select.GroupBy, func(e ast.Expr) bool { g := r.Ref(e); return g != nil && g.Source == ref.Source }) {
+		if many == nil || !all(ref.Scope.Select.GroupBy, func(e ast.Expr) bool {
+			g := r.Ref(e)
+			return g != nil &&
+				g.Source == ref.Source
+		}) {
 			continue
 		}
 		f := flaw("fan-out", call, "Each row of %s is counted once for every row of %s that it joins, which distorts %s.",

@@ -98,7 +98,8 @@ func (r *review) bothOrEither() {
 		}
 		return
 	}
-	if r.Curated || !r.q.Has(mention.Both) && !r.andOfChildren() || r.Top.Select.Having != nil || len(r.Top.Select.GroupBy) > 0 || len(r.Root.Ops) > 0 {
+	if r.Curated || !r.q.Has(mention.Both) && !r.andOfChildren() || r.Top.Select.Having != nil || len(r.Top.Select.GroupBy) > 0 ||
+		len(r.Root.Ops) > 0 {
 		return
 	}
 	const message = "The question asks for both, but the query accepts either."
@@ -120,13 +121,15 @@ func (r *review) bothOrEither() {
 func (r *review) andOfChildren() bool {
 	for i := 1; i < len(r.q.Values); i++ {
 		a, b := r.q.Values[i-1], r.q.Values[i]
-		if slices.ContainsFunc(r.q.Find(mention.And), func(p mention.Phrase) bool { return p.From == a.To }) && slices.ContainsFunc(r.Tests, func(t outline.Test) bool {
-			if t.Ref == nil || t.Scope != r.Top || !slices.ContainsFunc(b.In, func(s mention.Stored) bool { return s.Column == t.Ref.Column }) {
-				return false
-			}
-			owner, _ := r.ownerOf(t)
-			return owner != nil && owner != t.Ref.Source
-		}) {
+		if slices.ContainsFunc(r.q.Find(mention.And), func(p mention.Phrase) bool { return p.From == a.To }) &&
+			slices.ContainsFunc(r.Tests, func(t outline.Test) bool {
+				if t.Ref == nil || t.Scope != r.Top ||
+					!slices.ContainsFunc(b.In, func(s mention.Stored) bool { return s.Column == t.Ref.Column }) {
+					return false
+				}
+				owner, _ := r.ownerOf(t)
+				return owner != nil && owner != t.Ref.Source
+			}) {
 			return true
 		}
 	}
@@ -147,9 +150,11 @@ func (r *review) selfExclusion() {
 		if t.Op != ast.OpNe || t.Sub == nil || t.Ref == nil {
 			continue
 		}
-		if inner := r.First(t.Sub); inner != nil && len(t.Sub.Ops) == 0 && len(inner.Sources) == 1 && inner.Outputs != nil && inner.Outputs[0].Column == t.Ref.Column &&
+		if inner := r.First(t.Sub); inner != nil && len(t.Sub.Ops) == 0 && len(inner.Sources) == 1 && inner.Outputs != nil &&
+			inner.Outputs[0].Column == t.Ref.Column &&
 			inner.Select.Where == nil && inner.Select.GroupBy == nil && inner.Select.Limit == nil {
-			r.report(flaw("contradiction", t.Node, "Every %s is in its own column, so this condition leaves nothing.", fullLabel(t.Ref.Column)))
+			r.report(flaw("contradiction", t.Node, "Every %s is in its own column, so this condition leaves nothing.",
+				fullLabel(t.Ref.Column)))
 		}
 	}
 }
@@ -157,12 +162,14 @@ func (r *review) selfExclusion() {
 // foregone finds a test whose outcome is the same for every row.
 func (r *review) foregone() {
 	for _, l := range r.Links {
-		if _, compared := l.Node.(*ast.BinaryExpr); compared && l.A.Source != nil && l.A.Source == l.B.Source && l.A.Column == l.B.Column && l.A.Scope == l.B.Scope {
+		if _, compared := l.Node.(*ast.BinaryExpr); compared && l.A.Source != nil && l.A.Source == l.B.Source &&
+			l.A.Column == l.B.Column && l.A.Scope == l.B.Scope {
 			r.report(flaw("foregone-test", l.Node, "%s compares a value with itself, so it selects nothing in particular.", r.Text(l.Node)))
 		}
 	}
 	for _, t := range r.Tests {
-		if c := r.Column(t.Subject); t.Null && t.Op == ast.OpEq && c != nil && len(t.Scope.Sources) == 1 && t.Scope.Sources[0].Table != nil && slices.Contains(c.Table.PrimaryKey, c) && c.Blank == 0 {
+		if c := r.Column(t.Subject); t.Null && t.Op == ast.OpEq && c != nil && len(t.Scope.Sources) == 1 &&
+			t.Scope.Sources[0].Table != nil && slices.Contains(c.Table.PrimaryKey, c) && c.Blank == 0 {
 			r.report(flaw("foregone-test", t.Node, "%s is a key, and is never blank.", fullLabel(c)))
 		}
 	}
@@ -173,7 +180,10 @@ func (r *review) missingNegation() {
 	nots := filter(r.q.Find(mention.Not), func(p mention.Phrase) bool { return !r.inLiteral(p.From) })
 	// A limit, a flag, a zero or a subtraction can say "not" too.
 	if len(nots) == 0 || r.Negates() || slices.ContainsFunc(r.Tests, func(t outline.Test) bool {
-		return t.Op != ast.OpEq && !t.Null || t.Ref != nil && len(t.Values) > 0 && (t.Ref.Column.Distinct <= 3 && r.named(t.Ref.Column) || t.Values[0].Value == "0" || t.Values[0].Value == "" || mention.Is(mention.Fold(t.Values[0].Value), mention.Nothing))
+		return t.Op != ast.OpEq && !t.Null ||
+			t.Ref != nil && len(t.Values) > 0 &&
+				(t.Ref.Column.Distinct <= 3 && r.named(t.Ref.Column) || t.Values[0].Value == "0" || t.Values[0].Value == "" ||
+					mention.Is(mention.Fold(t.Values[0].Value), mention.Nothing))
 	}) || slices.ContainsFunc(sqltree.Find[*ast.BinaryExpr](r.Top.Select), func(e *ast.BinaryExpr) bool { return e.Op == ast.OpSub }) {
 		return
 	}
@@ -188,7 +198,8 @@ func (r *review) rowNegation() {
 		return
 	}
 	for _, t := range r.Tests {
-		if t.Scope != r.Top || t.Op != ast.OpNe || t.Null || t.Ref == nil || t.Ref.Source == nil || t.Ref.Source.Table == nil || len(t.Values) == 0 && t.Sub == nil {
+		if t.Scope != r.Top || t.Op != ast.OpNe || t.Null || t.Ref == nil || t.Ref.Source == nil || t.Ref.Source.Table == nil ||
+			len(t.Values) == 0 && t.Sub == nil {
 			continue
 		}
 		owner, key := r.ownerOf(t)
@@ -211,7 +222,8 @@ func (r *review) ownerOf(t outline.Test) (*sqltree.Source, *profile.Column) {
 	}
 	owner, c := shown[0].Source, shown[0].Column
 	switch {
-	case owner != t.Ref.Source && r.multiplier(owner) != nil && !r.Keys.related(t.Ref.Column, cmp.Or(r.Keys.rowKey(owner.Table), c)) && t.Ref.Source != nil:
+	case owner != t.Ref.Source && r.multiplier(owner) != nil &&
+		!r.Keys.related(t.Ref.Column, cmp.Or(r.Keys.rowKey(owner.Table), c)) && t.Ref.Source != nil:
 		return owner, r.Keys.rowKey(owner.Table)
 	case owner == t.Ref.Source && len(r.Top.Sources) == 1 && len(r.Top.Outputs) == 1 && r.Keys.joined(c) && !c.Unique && c != t.Ref.Column:
 		return owner, c
@@ -221,22 +233,25 @@ func (r *review) ownerOf(t outline.Test) (*sqltree.Source, *profile.Column) {
 
 // describesRow reports whether the "not" is about the tested row itself, as in "courses that are not X".
 func (r *review) describesRow(not mention.Phrase, t outline.Test) bool {
-	return not.From > 0 && mention.Is(r.q.Words[not.From-1].Text, mention.Being) && slices.ContainsFunc(t.Values, func(v sqltree.Literal) bool {
-		words := mention.Split(v.Value)
-		return len(words) > 0 && slices.ContainsFunc(r.q.Where(words[0]), func(i int) bool { return i >= not.To && i <= not.To+1 })
-	})
+	return not.From > 0 && mention.Is(r.q.Words[not.From-1].Text, mention.Being) &&
+		slices.ContainsFunc(t.Values, func(v sqltree.Literal) bool {
+			words := mention.Split(v.Value)
+			return len(words) > 0 && slices.ContainsFunc(r.q.Where(words[0]), func(i int) bool { return i >= not.To && i <= not.To+1 })
+		})
 }
 
 // narrowExclusion finds "all but those with X" taken from a table of links, which lacks the things
 // that have no link at all.
 func (r *review) narrowExclusion() {
 	source := only(r.Top.Sources)
-	if len(r.Root.Ops) != 1 || r.Root.Ops[0].Op != "EXCEPT" || source == nil || source.Table == nil || r.Top.Select.Where != nil || len(r.Top.Outputs) != 1 {
+	if len(r.Root.Ops) != 1 || r.Root.Ops[0].Op != "EXCEPT" || source == nil || source.Table == nil || r.Top.Select.Where != nil ||
+		len(r.Top.Outputs) != 1 {
 		return
 	}
 	for _, j := range r.Keys.joins {
 		if j.From == r.Top.Outputs[0].Column && j.From.Distinct*2 <= j.To.Distinct && r.q.Echoes(r.q.TableWords(j.To.Table)) == 1 {
-			r.report(flaw("narrow-exclusion", source.Node, "The query starts from %s, so it misses every row of %s that has none there.", source.Table.Name, j.To.Table.Name).
+			r.report(flaw("narrow-exclusion", source.Node, "The query starts from %s, so it misses every row of %s that has none there.",
+				source.Table.Name, j.To.Table.Name).
 				With(sqltree.Replace(r.Top.Select, "SELECT "+sqltext.Ident(j.To.Name)+" FROM "+sqltext.Ident(j.To.Table.Name))))
 			return
 		}

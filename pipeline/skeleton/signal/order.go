@@ -26,8 +26,10 @@ func (r *review) direction() {
 	}
 	for _, e := range r.Extremes {
 		both := slices.ContainsFunc(r.Extremes, func(o outline.Extreme) bool { return o.High != e.High && r.Text(o.Of) == r.Text(e.Of) })
-		if e.Keeps && !both && !r.bounds(e) && all(phrases, func(p mention.Phrase) bool { high, known := r.wantsHigh(p, e); return known && high != e.High }) {
-			r.report(flaw("direction", e.Node, "The question asks for the “%s”, but the query takes the opposite end.", r.q.Quote(phrases[0].Span)).With(reverse(e)))
+		if e.Keeps && !both && !r.bounds(e) &&
+			all(phrases, func(p mention.Phrase) bool { high, known := r.wantsHigh(p, e); return known && high != e.High }) {
+			r.report(flaw("direction", e.Node, "The question asks for the “%s”, but the query takes the opposite end.",
+				r.q.Quote(phrases[0].Span)).With(reverse(e)))
 		}
 	}
 }
@@ -52,7 +54,7 @@ func (r *review) wantsHigh(p mention.Phrase, e outline.Extreme) (high, known boo
 		return mention.Is(p.Text, mention.Late, mention.Young), !mention.Is(p.Text, mention.High, mention.Low)
 	case r.q.Called(c, mention.AgeName):
 		return mention.Is(p.Text, mention.High, mention.Old), !mention.Is(p.Text, mention.Late, mention.Early)
-	case c.Min >= 1000 && c.Max <= 2100: // perhaps years, of which the lowest is the longest ago
+	case yearly(c): // the lowest year is the longest ago
 		return mention.Is(p.Text, mention.Late, mention.Young), mention.Is(p.Text, mention.Late, mention.Early, mention.Old, mention.Young)
 	default: // the highest rank has the lowest number
 		return mention.Is(p.Text, mention.High), mention.Is(p.Text, mention.High, mention.Low) && !r.q.Called(c, mention.RankName)
@@ -85,7 +87,8 @@ func (r *review) sortOrder() {
 	// Ascending age is descending date of birth.
 	if e := only(sorts); e.Node != nil && !e.Keeps && e.High != (len(down) > 0) && len(e.Scope.Select.OrderBy) == 1 &&
 		all(r.RefsIn(e.Of), func(ref *sqltree.Ref) bool { return ref.Column.Kind != profile.Date || r.named(ref.Column) }) {
-		r.report(flaw("sort-order", e.Node, "The question asks for “%s”, but the query sorts the other way.", r.q.Quote(asked.Span)).With(reverse(e)))
+		r.report(flaw("sort-order", e.Node, "The question asks for “%s”, but the query sorts the other way.",
+			r.q.Quote(asked.Span)).With(reverse(e)))
 	}
 }
 
@@ -96,27 +99,42 @@ func (r *review) rankedBy() {
 		return
 	}
 	c := r.Column(e.Of)
-	if mention.Is(p.Text, mention.Old, mention.Young) || strings.Contains(p.Text, "recent") {
-		timed := func(o *profile.Column) bool {
-			return o.Kind == profile.Date || r.q.Marked(o, mention.TimeName) || r.q.Called(o, mention.TimeName) || r.q.Marked(o, mention.AgeName) || o.Min >= 1000 && o.Max <= 2100
-		}
-		if !timed(c) && c.Kind == profile.Number && !r.Keys.identifies(c) && slices.ContainsFunc(c.Table.Columns, timed) {
-			r.report(flaw("ranked-by", e.Node, "The question asks for the “%s”, but the query goes by %s.", r.q.Quote(p.Span), c.Label()))
+	f := flaw("ranked-by", e.Node, "The question asks for the “%s”, but the query goes by %s.", r.q.Quote(p.Span), c.Label())
+	if mention.Is(p.Text, mention.Old, mention.Young, mention.Recent) {
+		if !r.timed(c) && c.Kind == profile.Number && !r.Keys.identifies(c) && slices.ContainsFunc(c.Table.Columns, r.timed) {
+			r.report(f)
 		}
 		return
 	}
+	if r.spells(c, mention.Span{To: p.To + 1}) || r.spells(c, mention.Span{To: p.To + 2}) {
+		return
+	}
 	for _, n := range r.q.Names {
-		if n.From == p.To && n.Table == c.Table && n.Column != nil && n.Column.Kind == profile.Number && n.Column != c && !r.spells(c, n.Span) &&
-			!r.namesTable(n.Span) && !r.spells(c, mention.Span{To: n.To + 1}) && r.Ref(e.Of).Source != nil {
-			f := flaw("ranked-by", e.Node, "The question asks for the “%s”, but the query goes by %s.", r.q.Quote(mention.Span{From: p.From, To: n.To}), c.Label())
-			if e.Scope == r.Top { // in a subquery, what it is compared with would be wrong too
-				f = f.With(sqltree.Replace(e.Of, qualified(r.Ref(e.Of).Source, n.Column)))
+		if n.From == p.To && n.Table == c.Table && n.Column != nil && n.Column.Kind == profile.Number && n.Column != c &&
+			!r.spells(c, n.Span) && !r.namesTable(n.Span) {
+			if source := r.Ref(e.Of).Source; source != nil && source.Table != nil &&
+				e.Scope == r.Top { // what a subquery is compared with would be wrong too
+				f = f.With(sqltree.Replace(e.Of, qualified(source, n.Column)))
 			}
 			r.report(f)
 			return
 		}
 	}
+	// A name or an id has no size.
+	words := c.Kind != profile.Number && len(c.Values) > 0 && !strings.ContainsAny(c.Values[0].Text, "0123456789")
+	if (words || r.Keys.identifies(c) && !r.timed(c)) && e.Keeps && mention.Is(p.Text, mention.High, mention.Low) &&
+		!r.q.Has(mention.Alphabetical) {
+		r.report(f)
+	}
 }
+
+// timed reports whether c may say when something happened or how old it is.
+func (r *review) timed(c *profile.Column) bool {
+	return c.Kind == profile.Date || yearly(c) || r.q.Called(c, mention.TimeName) || r.q.Marked(c, mention.TimeName) ||
+		r.q.Marked(c, mention.AgeName)
+}
+
+func yearly(c *profile.Column) bool { return c.Min >= 1000 && c.Max <= 2100 }
 
 // missingExtreme finds a superlative in the question that the query has nothing for.
 func (r *review) missingExtreme() {
@@ -124,7 +142,8 @@ func (r *review) missingExtreme() {
 		return !mention.Is(p.Text, mention.Late, mention.Early) && !r.inUsedName(p.From)
 	})
 	if len(phrases) > 0 && len(r.Extremes) == 0 {
-		r.report(flaw("missing-extreme", r.Top.Select, "The question asks for the “%s”, but nothing is sorted or compared.", r.q.Quote(phrases[0].Span)))
+		r.report(flaw("missing-extreme", r.Top.Select, "The question asks for the “%s”, but nothing is sorted or compared.",
+			r.q.Quote(phrases[0].Span)))
 	}
 }
 
@@ -136,12 +155,13 @@ func (r *review) unaskedExtreme() {
 	}
 	count, _ := r.Constant(limit.Count)
 	ranks := r.q.MayHave(superlatives...) || r.q.MayHave(mention.Best, mention.Common, mention.More, mention.Less, mention.AtMost) ||
-		slices.ContainsFunc(r.q.Words, func(w mention.Word) bool { return strings.HasSuffix(w.Text, "est") })
+		slices.ContainsFunc(r.q.Words, func(w mention.Word) bool { return w.EndsIn(mention.SuperlativeEnding) })
 	if ranks && len(r.Extremes) > 0 || len(r.placesOf(count)) > 0 {
 		return
 	}
 	if drop := (sqltree.Edit{Start: limit.Pos(), End: limit.End()}); r.changes([]sqltree.Edit{drop}) {
-		r.report(flaw("unasked-limit", limit, "The query cuts the answer short with %s, which the question does not ask for.", r.Text(limit)))
+		r.report(flaw("unasked-limit", limit, "The query cuts the answer short with %s, which the question does not ask for.",
+			r.Text(limit)))
 	}
 }
 
@@ -150,11 +170,15 @@ func (r *review) comparisons() {
 	signs := map[ast.Operator]string{ast.OpGt: ">", ast.OpGe: ">=", ast.OpLt: "<", ast.OpLe: "<="}
 	for _, t := range r.Tests {
 		test, ok := t.Node.(*ast.BinaryExpr)
-		if !ok || len(t.Values) != 1 || test.Op != t.Op || t.Subject != test.X || t.Op == ast.OpNe || r.q.Has(mention.Not, mention.OtherThan) || r.Negates() {
+		if !ok || len(t.Values) != 1 || test.Op != t.Op || t.Subject != test.X || t.Op == ast.OpNe ||
+			r.q.Has(mention.Not, mention.OtherThan) || r.Negates() {
 			continue
 		}
 		places := r.placesOf(t.Values[0])
-		if len(places) != 1 || len(filter(r.Tests, func(o outline.Test) bool { return len(o.Values) > 0 && o.Values[0].Value == t.Values[0].Value })) > 1 {
+		if len(places) != 1 || len(filter(r.Tests, func(o outline.Test) bool {
+			return len(o.Values) > 0 &&
+				o.Values[0].Value == t.Values[0].Value
+		})) > 1 {
 			continue
 		}
 		if phrase, want := r.comparisonAt(places[0]); want != ast.OpNone && want != t.Op {

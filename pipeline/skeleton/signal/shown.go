@@ -26,7 +26,8 @@ func (r *review) listed(n mention.Name) bool {
 		return false
 	}
 	for i := n.From; !r.opens(i); i-- {
-		if !mention.Is(words[i-1].Text, mention.Filler, mention.And, mention.Distinct) && !r.inColumnName(i-1) || mention.Is(words[i-1].Text, mention.Of) {
+		if !mention.Is(words[i-1].Text, mention.Filler, mention.And, mention.Distinct) && !r.inColumnName(i-1) ||
+			mention.Is(words[i-1].Text, mention.Of) {
 			return false
 		}
 	}
@@ -49,7 +50,8 @@ func (r *review) unshownColumn() {
 			r.Keys.joined(n.Column) && !r.q.Called(n.Column, mention.KeyName) {
 			continue
 		}
-		f := flaw("unshown-column", r.Top.Select.Columns[0], "The question asks for “%s”, but the query does not show it.", r.q.Quote(n.Span))
+		f := flaw("unshown-column", r.Top.Select.Columns[0], "The question asks for “%s”, but the query does not show it.",
+			r.q.Quote(n.Span))
 		if r.sourceOf(n.Table) != nil && len(r.Root.Ops) == 0 {
 			f = f.With(r.show(n)...)
 		}
@@ -69,16 +71,18 @@ func (r *review) namesTable(s mention.Span) bool {
 
 // keyForName finds a request for names answered with the key that refers to them.
 func (r *review) keyForName() {
-	at := slices.IndexFunc(r.q.Words, func(w mention.Word) bool { return w.Singular() == "name" })
+	at := slices.IndexFunc(r.q.Words, func(w mention.Word) bool { return mention.Is(w.Singular(), mention.PlainName) })
 	shown := r.shownColumns()
 	if at < 0 || r.ShowsAll() || !r.requestedAt(at) || r.inUsedName(at) ||
 		slices.ContainsFunc(shown, func(c *profile.Column) bool {
-			return r.spells(c, mention.Span{From: at, To: at + 1}) || !numeric(c) && !r.q.Called(c, mention.KeyName) && !r.q.Called(c, mention.TimeName)
+			return r.spells(c, mention.Span{From: at, To: at + 1}) ||
+				!numeric(c) && !r.q.Called(c, mention.KeyName) && !r.q.Called(c, mention.TimeName)
 		}) {
 		return
 	}
 	if key := slices.IndexFunc(shown, r.Keys.identifies); key >= 0 {
-		r.report(flaw("key-for-name", r.Top.Select.Columns[0], "The question asks for “%s”, but the query shows only %s.", r.q.Words[at].Text, shown[key].Label()))
+		r.report(flaw("key-for-name", r.Top.Select.Columns[0], "The question asks for “%s”, but the query shows only %s.",
+			r.q.Words[at].Text, shown[key].Label()))
 	}
 }
 

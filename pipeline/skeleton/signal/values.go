@@ -43,9 +43,11 @@ func (r *review) missingNumber() {
 			w.Number = math.Inf(1) // "more than one" needs some counting
 		}
 		times := i+1 < len(r.q.Words) && mention.Is(r.q.Words[i+1].Text, mention.Amount) // "two times"
-		if !w.Digits && op == ast.OpNone && !times || w.Number <= 1 || r.inUsedName(i) || slices.ContainsFunc(r.literalWords(), func(l mention.Word) bool {
-			return l.Digits && (scaled(w.Number, l.Number) || math.Abs(l.Number-w.Number) == 1 && w.Number < 100 || strings.Contains(l.Text, w.Text) && len(l.Text) > 3)
-		}) || i+1 < len(r.q.Words) && mention.Is(r.q.Words[i+1].Text, mention.Unit) {
+		if !w.Digits && op == ast.OpNone && !times || w.Number <= 1 || r.inUsedName(i) ||
+			slices.ContainsFunc(r.literalWords(), func(l mention.Word) bool {
+				return l.Digits && (scaled(w.Number, l.Number) || math.Abs(l.Number-w.Number) == 1 && w.Number < 100 ||
+					strings.Contains(l.Text, w.Text) && len(l.Text) > 3)
+			}) || i+1 < len(r.q.Words) && mention.Is(r.q.Words[i+1].Text, mention.Unit) {
 			continue
 		}
 		r.report(gap("missing-number", r.Top.Select, "The question mentions %s, but the query does not use it.", w.Text))
@@ -94,7 +96,8 @@ func (r *review) missingValue() {
 		if used(v.Span) || !r.plainly(v) || r.encoded(v) {
 			continue
 		}
-		r.report(gap("missing-value", r.Top.Select, "The question mentions “%s”, a value of %s, but the query does not use it.", r.q.Quote(v.Span), fullLabel(v.In[0].Column)).
+		r.report(gap("missing-value", r.Top.Select, "The question mentions “%s”, a value of %s, but the query does not use it.",
+			r.q.Quote(v.Span), fullLabel(v.In[0].Column)).
 			With(r.require(v)...))
 		return
 	}
@@ -113,8 +116,9 @@ func (r *review) plainly(v mention.Value) bool {
 		return false // every value has its row
 	}
 	return first.Quoted || first.Capital && len(first.Text) > 2 || v.Len() > 2 ||
-		len(first.Text) > 2 && !strings.HasSuffix(first.Text, "ed") && slices.ContainsFunc(v.In, func(s mention.Stored) bool {
-			return s.Column.Kind == profile.Category && slices.Contains(r.tables(), s.Column.Table) && (!first.Plural() || s.Column.Distinct < 20)
+		len(first.Text) > 2 && !first.EndsIn(mention.PastEnding) && slices.ContainsFunc(v.In, func(s mention.Stored) bool {
+			return s.Column.Kind == profile.Category && slices.Contains(r.tables(), s.Column.Table) &&
+				(!first.Plural() || s.Column.Distinct < 20)
 		})
 }
 
@@ -168,13 +172,16 @@ func (r *review) unaskedValue() {
 // hinted reports whether anything in the question may stand for a value of c.
 func (r *review) hinted(value string, c *profile.Column) bool {
 	words, folded := mention.Split(value), mention.Fold(value)
-	if folded == "" || folded == "null" || r.q.Echoes(words) > 0 || strings.Contains(mention.Fold(r.q.Text), folded) && len(folded) > 2 ||
-		(c.Distinct <= 3 || mention.Is(folded, mention.Yes, mention.Nothing)) && r.named(c) || r.Profile.Table(value) != nil || slices.Contains(r.Grounded, c) && c.Distinct <= 3 {
+	if folded == "" || mention.Is(folded, mention.NullName) || r.q.Echoes(words) > 0 ||
+		strings.Contains(mention.Fold(r.q.Text), folded) && len(folded) > 2 ||
+		(c.Distinct <= 3 || mention.Is(folded, mention.Yes, mention.Nothing)) && r.named(c) || r.Profile.Table(value) != nil ||
+		slices.Contains(r.Grounded, c) && c.Distinct <= 3 {
 		return true
 	}
 	// A word that the query does not otherwise account for may be its long form, code or synonym.
 	for i, w := range r.q.Words {
-		if r.spare(i) && (mention.Is(folded, mention.Yes, mention.Nothing) || w.Text[0] == folded[0] || w.Capital || w.Quoted || c.Distinct <= 3 && len(folded) == 1) {
+		if r.spare(i) && (mention.Is(folded, mention.Yes, mention.Nothing) || w.Text[0] == folded[0] || w.Capital || w.Quoted ||
+			c.Distinct <= 3 && len(folded) == 1) {
 			return true
 		}
 	}
