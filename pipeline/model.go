@@ -135,7 +135,7 @@ func (p *Pipeline) synthesize(ctx context.Context, q Question, asked *ground.Res
 		}
 		return p.model.cache.Do(ctx, job.Thread, func() (*synth.Outcome, error) { return p.model.writer.Write(ctx, job) })
 	}
-	return p.withModel(ctx, q, asked, write, func(o *synth.Outcome) *Answer {
+	a := p.withModel(ctx, q, asked, write, func(o *synth.Outcome) *Answer {
 		if o.Doubtful() {
 			return &Answer{Status: Clarify, Message: doubts(o), SQL: o.SQL, Findings: o.Findings}
 		}
@@ -147,6 +147,13 @@ func (p *Pipeline) synthesize(ctx context.Context, q Question, asked *ground.Res
 		}
 		return a
 	})
+	switch { // the model's restatement is not checked, so it is used only where nothing else will do
+	case asked.Complete() && asked.FollowUp:
+		a.Question = explain.Reading(&asked.Reading)
+	case asked.Complete(), a.Status != Answered:
+		a.Question = q.Text
+	}
+	return a
 }
 
 // Revise has the model change sql, an answer to q, as an expert's instruction in words says. The

@@ -16,27 +16,29 @@ const (
 )
 
 // Dictionary describes tables: every column's name and type, and the keys that join them. While
-// budget bytes last it adds the notes' meanings and the values of Public columns, for the columns
-// in focus first.
+// budget bytes last it adds the meanings and values of the columns in focus, then a few values of
+// each other Public column, then the other meanings.
 func (g *Gate) Dictionary(label string, tables []*profile.Table, focus []*profile.Column, budget int) Part {
+	meanings, values := map[*profile.Column]string{}, map[*profile.Column]string{}
+	add := func(to map[*profile.Column]string, c *profile.Column, text string) {
+		if to[c] == "" && c.SameAs == nil && len(text) <= budget && slices.Contains(tables, c.Table) {
+			to[c], budget = text, budget-len(text)
+		}
+	}
+	for _, c := range focus {
+		add(values, c.Original(), g.sample(c, min(focusValues, budget-5)))
+		add(meanings, c.Original(), meaning(c.Original()))
+	}
 	var rest []*profile.Column
 	for _, t := range tables {
 		rest = append(rest, t.Columns...)
 	}
-	details := map[*profile.Column]string{}
-	describe := func(c *profile.Column, values int) {
-		if _, done := details[c]; done || c.SameAs != nil || !slices.Contains(tables, c.Table) {
-			return
-		}
-		if text := g.detail(c, values); len(text) <= budget {
-			details[c], budget = text, budget-len(text)
-		}
-	}
-	for _, c := range focus {
-		describe(c.Original(), focusValues)
+	slices.SortStableFunc(rest, func(a, b *profile.Column) int { return cmp.Compare(a.Distinct, b.Distinct) })
+	for _, c := range rest {
+		add(values, c, g.sample(c, otherValues))
 	}
 	for _, c := range rest {
-		describe(c, otherValues)
+		add(meanings, c, meaning(c))
 	}
 
 	var b strings.Builder
@@ -46,7 +48,7 @@ func (g *Gate) Dictionary(label string, tables []*profile.Table, focus []*profil
 	for _, t := range tables {
 		b.WriteString(heading(t) + "\n")
 		for _, c := range t.Columns {
-			b.WriteString(identifier(c.Name) + columnType(c) + details[c] + "\n")
+			b.WriteString(identifier(c.Name) + columnType(c) + meanings[c] + values[c] + "\n")
 		}
 	}
 	for _, j := range g.profile.Joins {
@@ -85,21 +87,26 @@ func columnType(c *profile.Column) string {
 	return ""
 }
 
-func (g *Gate) detail(c *profile.Column, budget int) string {
-	var text string
-	if c.Note.Means != "" {
-		text = " (" + oneLine(c.Note.Means) + ")"
+func meaning(c *profile.Column) string {
+	if c.Note.Means == "" {
+		return ""
 	}
-	if g.Public(c) {
-		values := make([]string, min(len(c.Values), budget))
-		for i := range values {
-			values[i] = c.Values[i].Text
-		}
-		if list := literals(values, len(values), budget); list != "" {
-			text += ": " + list
-		}
+	return " (" + oneLine(c.Note.Means) + ")"
+}
+
+// sample lists the commonest values of c, in about budget bytes.
+func (g *Gate) sample(c *profile.Column, budget int) string {
+	if !g.Public(c) || budget <= 0 {
+		return ""
 	}
-	return text
+	values := make([]string, min(len(c.Values), budget))
+	for i := range values {
+		values[i] = c.Values[i].Text
+	}
+	if list := literals(values, len(values), budget); list != "" {
+		return ": " + list
+	}
+	return ""
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -101,8 +101,7 @@ func among(c *profile.Column, columns []*profile.Column) bool {
 
 // unasked reports whether only an unplaced phrase can explain why a query uses c.
 func (s *session) unasked(c *profile.Column) bool {
-	return !among(c, c.Table.Show) &&
-		!slices.ContainsFunc(s.Asked.Where.Leaves(), func(leaf *reading.Condition) bool { return among(leaf.Column, []*profile.Column{c}) })
+	return !among(c, c.Table.Show) && !s.grounded(c)
 }
 
 // weighty reports whether phrase cannot be filler: it holds a number, or the model itself made a

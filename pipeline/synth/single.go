@@ -19,7 +19,7 @@ func (w *Writer) Revise(ctx context.Context, job Job, sql, instruction string) (
 	if q, err := sqltree.Parse(sql, s.Profile); err == nil {
 		s.tables = tablesOf(q)
 	}
-	d, err := s.draft(ctx, reviseTask, s.dictionary(3*detailBudget), s.spellings(),
+	d, err := s.draft(ctx, reviseTask, s.dictionary(2*detailBudget), s.spellings(),
 		s.gate.Earlier("Questions"), s.gate.Query("Query", sql), s.gate.Question("Reviewer"))
 	if err != nil {
 		return s.end(&Outcome{}, err)

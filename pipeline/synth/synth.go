@@ -14,12 +14,13 @@ import (
 	"trialbot/internal/ground"
 	"trialbot/internal/model"
 	"trialbot/internal/profile"
+	"trialbot/internal/reading"
 	"trialbot/pipeline/check"
 )
 
 // The bytes that a prompt spends beyond the names of the columns, and the bounds on a decomposition.
 const (
-	detailBudget  = 1100 // on meanings and values; half as much once the question is decomposed
+	detailBudget  = 1400 // on meanings and values; half as much once the question is decomposed
 	exampleBudget = 900
 	mostParts     = 12
 	longestPart   = 300
@@ -185,8 +186,18 @@ func (s *session) described() []*profile.Table {
 	return relevant(s.Profile, s.focus, named, s.Thread)
 }
 
+// dictionary spends its budget on the columns that grounding has not already settled.
 func (s *session) dictionary(budget int) model.Part {
-	return s.gate.Dictionary("Schema", s.described(), s.focus, budget)
+	focus := slices.DeleteFunc(slices.Clone(s.focus), s.grounded)
+	if len(s.trace.Stages) > 0 { // to write the query, the settled ones matter too
+		focus = append(focus, s.focus...)
+	}
+	return s.gate.Dictionary("Schema", s.described(), focus, budget)
+}
+
+// grounded reports whether grounding found a condition on c.
+func (s *session) grounded(c *profile.Column) bool {
+	return slices.ContainsFunc(s.Asked.Where.Leaves(), func(leaf *reading.Condition) bool { return among(leaf.Column, []*profile.Column{c}) })
 }
 
 // otherTables names what the dictionary leaves out, so that the model can ask for it.
