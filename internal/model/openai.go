@@ -2,7 +2,6 @@ package model
 
 import (
 	"context"
-	"math"
 	"net/http"
 	"strings"
 
@@ -45,8 +44,8 @@ func openAIRequest(model string, r Request) openai.ChatCompletionRequest {
 			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
 			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: r.Task, Schema: r.Schema, Strict: true},
 		},
-		MaxTokens:   replyTokens,                 //nolint:staticcheck // Ollama ignores its successor
-		Temperature: math.SmallestNonzeroFloat32, // the library leaves out a 0
+		MaxTokens:   replyTokens, //nolint:staticcheck // Ollama ignores its successor
+		Temperature: 0.01,        // the library leaves out a 0, and servers divide by a smaller one
 		Seed:        new(1),
 	}
 	if openai.NewReasoningValidator().Validate(request) != nil { // OpenAI's reasoning models refuse both

@@ -21,16 +21,19 @@ import (
 func (s *session) account(parsed *reading.Parsed, extra []*reading.Condition, d draft) (guesses []string, dropped []check.Finding) {
 	q, spare := parsed.Query, slices.Clone(extra)
 	var silent []ground.Phrase
-	for _, phrase := range s.Asked.Unplaced {
+	for _, phrase := range s.open {
+		if phrase.Text == s.question() && len(s.Profile.Tables) > 1 { // grounding gave up, so there is nothing to go by
+			return []string{"Only the model could read this question; not verified, so please check the query"}, nil
+		}
 		columns, filler := s.claim(d, phrase)
 		name := Quoted([]ground.Phrase{phrase})
 		tests := func(c *reading.Condition) bool {
 			return slices.ContainsFunc(c.Leaves(), func(leaf *reading.Condition) bool { return among(leaf.Column, columns) })
 		}
 		used := slices.IndexFunc(q.Refs, func(r *sqltree.Ref) bool { return among(r.Column, columns) && s.unasked(r.Column) })
-		switch at := slices.IndexFunc(extra, tests); {
-		case at >= 0:
-			guesses = append(guesses, fmt.Sprintf("I read %s as %s; not verified", name, explain.Condition(extra[at])))
+		switch meant := slices.DeleteFunc(slices.Clone(extra), func(c *reading.Condition) bool { return !tests(c) }); {
+		case len(meant) > 0:
+			guesses = append(guesses, fmt.Sprintf("I read %s as %s; not verified", name, explain.Condition(reading.All(meant...))))
 			spare = slices.DeleteFunc(spare, tests)
 		case used >= 0:
 			guesses = append(guesses, fmt.Sprintf("I read %s as being about %s; not verified", name, q.Refs[used].Column.Label()))

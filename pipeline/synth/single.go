@@ -24,7 +24,7 @@ func (w *Writer) Revise(ctx context.Context, job Job, sql, instruction string) (
 	if err != nil {
 		return s.end(&Outcome{}, err)
 	}
-	s.Thread, s.Asked = []string{""}, &ground.Result{}
+	s.Thread, s.Asked, s.open = []string{""}, &ground.Result{}, nil
 	return s.end(s.examine(ctx, d), nil)
 }
 

@@ -61,6 +61,7 @@ type session struct {
 	*Writer
 	Job
 	gate   *model.Gate
+	open   []ground.Phrase   // what grounding left to the model
 	focus  []*profile.Column // the columns that the question is about
 	tables []*profile.Table  // those that the model asked for
 	trace  Trace
@@ -70,6 +71,9 @@ type session struct {
 func (w *Writer) begin(job Job) *session {
 	s := &session{Writer: w, Job: job, gate: w.Filter.Gate(job.Thread...), start: time.Now()}
 	s.trace = Trace{Model: w.Client.Name(), Standalone: s.question()}
+	if s.open = job.Asked.Unplaced; job.Asked.Tie != nil {
+		s.open = append(slices.Clip(s.open), ground.Phrase{Text: job.Asked.Tie.Phrase})
+	}
 	for _, leaf := range job.Asked.Where.Leaves() {
 		if leaf.Column != nil {
 			s.focus = append(s.focus, leaf.Column)
@@ -226,7 +230,7 @@ func (s *session) spellings() model.Part {
 
 func (s *session) unplaced() model.Part {
 	var phrases []string
-	for _, p := range s.Asked.Unplaced {
+	for _, p := range s.open {
 		phrases = append(phrases, p.Text)
 	}
 	return s.gate.Prose("Unplaced phrases", phrases...)
