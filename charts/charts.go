@@ -1,0 +1,90 @@
+// Package charts draws a result as a PNG, choosing the kind of chart from the result's shape.
+package charts
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// Data is a result and what is known of it.
+type Data struct {
+	Title   string   // usually the question
+	Columns []string // as people should read them
+	Rows    [][]any  // each cell nil, int64, float64, string or []byte
+	Total   int      // the true number of rows, if Rows is only the first part
+	// Grouped says that each row sums up a group, as with GROUP BY. Other results are lists, whose
+	// first column identifies the thing listed.
+	Grouped bool
+	Unit    string // what a list lists, in the plural: "trials"
+}
+
+// Chart is a picture and its description.
+type Chart struct {
+	PNG   []byte
+	Title string
+	Unit  string // what the values measure, and what was left out
+	Alt   string // the chart in words, in at most 1,000 characters
+}
+
+// Suits reports, without drawing, whether Default has a chart for d.
+func Suits(d Data) bool { return natural(d) != nil }
+
+// Default draws a breakdown, a series over time or a distribution. For other results it returns nil.
+func Default(d Data) (*Chart, error) { return natural(d).chart(d.Title) }
+
+// Requested draws d for somebody who asked for a chart, so also a list or a single figure. It
+// returns nil if there is nothing to draw.
+func Requested(d Data) (*Chart, error) { return anyPlot(d).chart(d.Title) }
+
+type kind string
+
+const (
+	bars      kind = "Bar chart"
+	line      kind = "Line chart"
+	histogram kind = "Histogram"
+	figure    kind = "Figure"
+)
+
+// plot is what to draw: for each series, a value for each label. A missing value is NaN.
+type plot struct {
+	kind   kind
+	unit   string
+	labels []string
+	names  []string // of the series, if there are several
+	series [][]float64
+	notes  []string
+}
+
+func (p *plot) chart(title string) (*Chart, error) {
+	if p == nil {
+		return nil, nil
+	}
+	c := &Chart{Title: clip(cmp.Or(title, p.unit), 200), Unit: clip(strings.Join(append([]string{p.unit}, p.notes...), "; "), 300)}
+	items := make([]string, len(p.labels))
+	for i, label := range p.labels {
+		values := make([]string, len(p.series))
+		for s := range p.series {
+			values[s] = number(p.series[s][i])
+			if p.names != nil {
+				values[s] = p.names[s] + " " + values[s]
+			}
+		}
+		items[i] = clip(label, 60) + ": " + strings.Join(values, ", ")
+	}
+	c.Alt = clip(fmt.Sprintf("%s of %s. %s.", p.kind, c.Unit, strings.Join(items, "; ")), 1000)
+	var err error
+	if c.PNG, err = p.draw(c.Title, c.Unit); err != nil {
+		return nil, fmt.Errorf("cannot draw the chart: %w", err)
+	}
+	return c, nil
+}
+
+// clip puts text on one line of at most n characters.
+func clip(text string, n int) string {
+	runes := []rune(strings.Join(strings.Fields(text), " "))
+	if len(runes) <= n {
+		return string(runes)
+	}
+	return strings.TrimSpace(string(runes[:n-1])) + "…"
+}
