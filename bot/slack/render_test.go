@@ -90,6 +90,10 @@ func (g awkward) sections() (list []bot.Section) {
 	return list
 }
 
+func (g awkward) reply() bot.Reply {
+	return bot.Reply{Key: g.text(3), Headline: g.text(500), Sections: g.sections(), Footer: g.text(500), Buttons: g.buttons(12)}
+}
+
 func (g awkward) form() bot.Form {
 	f := bot.Form{ID: "form", Title: bot.Shorten(g.text(20), 24), Submit: "Save", Sections: g.sections()}
 	for i := range f.Sections {
@@ -119,8 +123,7 @@ func TestAnyReplyFitsStaysTextAndKeepsItsSQL(t *testing.T) {
 	r.Unlimit("chat.postMessage", "chat.update", "chat.postEphemeral", "files.getUploadURLExternal", "files.completeUploadExternal")
 	attached := 0
 	for seed := range uint64(120) {
-		g := awkward{rand.New(rand.NewPCG(seed, 1))}
-		reply := bot.Reply{Key: g.text(3), Headline: g.text(500), Sections: g.sections(), Footer: g.text(500), Buttons: g.buttons(12)}
+		reply := awkward{rand.New(rand.NewPCG(seed, 1))}.reply()
 		m, posted := r.post(reply)
 		if err := r.adapter.Whisper(t.Context(), posted.Place, asker, reply); err != nil || len(r.Refusals()) > 0 {
 			t.Fatalf("seed %d: refused; %v", seed, err)

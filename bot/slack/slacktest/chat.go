@@ -23,6 +23,7 @@ type Message struct {
 	Unfurl      bool // Slack may fetch and preview links
 	Edits       int
 	Posted      time.Time
+	Changed     time.Time // when the app posted or last updated it
 }
 
 // Messages returns everything posted so far, oldest first.
@@ -57,6 +58,7 @@ func (s *Server) add(m *Message) {
 	if n := len(s.messages); n > 0 && m.Posted.UnixMicro() <= s.messages[n-1].Posted.UnixMicro() {
 		m.Posted = s.messages[n-1].Posted.Add(time.Microsecond)
 	}
+	m.Changed = m.Posted
 	m.TS = fmt.Sprintf("%d.%06d", m.Posted.Unix(), m.Posted.Nanosecond()/1000)
 	s.messages = append(s.messages, m)
 	key := [2]string{m.Channel, cmp.Or(m.Thread, m.TS)}
@@ -159,6 +161,7 @@ func (s *Server) updateMessage(a args) (object, *failure) {
 		return nil, refuse("cant_update_message", "it is ephemeral or someone else's")
 	}
 	m.Text, m.Blocks, m.Markup, m.Unfurl = next.Text, next.Blocks, next.Markup, next.Unfurl
+	m.Changed = time.Now()
 	m.Edits++
 	s.echo(*m)
 	return object{"channel": m.Channel, "ts": m.TS}, nil

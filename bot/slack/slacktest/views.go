@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 )
 
 // View is a modal as Slack holds it.
@@ -14,6 +15,8 @@ type View struct {
 	Title, Submit  string
 	Blocks         Blocks
 	Closed         bool
+	Metadata       string
+	Shown          time.Time // when it last changed
 	Updates        int
 	// Errors holds the app's objections to the last submission, by block ID.
 	Errors map[string]string
@@ -32,6 +35,15 @@ func (s *Server) Views(user string) []View {
 
 // JSON returns the view as the app sent it.
 func (v View) JSON() []byte { return encode(v.sent) }
+
+// Entries returns what the inputs hold, by action ID.
+func (v View) Entries() map[string][]string {
+	entries := map[string][]string{}
+	for key, entry := range v.typed {
+		entries[key[1]] = entry
+	}
+	return entries
+}
 
 func (s *Server) view(id string) *View {
 	for _, v := range s.views {
@@ -54,6 +66,7 @@ func (s *Server) show(v *View, source string) *failure {
 	var parts struct {
 		Title, Submit struct{ Text string }
 		Blocks        Blocks
+		Metadata      string `json:"private_metadata"`
 	}
 	err := errors.Join(json.Unmarshal([]byte(source), &sent), json.Unmarshal([]byte(source), &parts))
 	if err == nil {
@@ -77,6 +90,7 @@ func (s *Server) show(v *View, source string) *failure {
 		typed[key] = kept
 	}
 	v.sent, v.Title, v.Submit, v.Blocks = sent, parts.Title.Text, parts.Submit.Text, parts.Blocks
+	v.Metadata, v.Shown = parts.Metadata, time.Now()
 	v.Hash, v.typed, v.Errors = s.newID("hash."), typed, nil
 	return nil
 }

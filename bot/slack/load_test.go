@@ -1,0 +1,108 @@
+package slack
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"trialbot/bot/slack/slacktest"
+)
+
+var loadFor = flag.Duration("load", time.Minute, "how long BenchmarkLoad sends questions")
+
+// BenchmarkLoad sends 100 mentions a second to the real binary, whether or not it keeps up. Each is
+// two events, and each reply comes back as a third. Times run from when a question was due to be sent.
+//
+//	go test ./bot/slack -run '^$' -bench Load -benchtime 1x
+func BenchmarkLoad(b *testing.B) {
+	for _, over := range []transport{socketMode, signedHTTP} {
+		b.Run(string(over), func(b *testing.B) { load(b, over) })
+	}
+}
+
+func load(b *testing.B, over transport) {
+	// Enough of each to stay under 60 posts a minute in a channel, and 30 questions from a person.
+	const perSecond, channels, people = 100, 150, 300
+	s := slacktest.New(b)
+	for i := range people {
+		s.AddUsers(slacktest.User{ID: fmt.Sprint("U", i)})
+		s.AddChannels(slacktest.Channel{ID: fmt.Sprint("C", i%channels)})
+	}
+	// Slack itself would not let an app look up so many people and channels in a minute.
+	s.Unlimit("users.info", "conversations.info")
+	p := launch(b, s, over, iotox(b)...)
+
+	total := int(loadFor.Seconds() * perSecond)
+	questions, acked := make([]slacktest.Message, total), make([]time.Duration, total)
+	start := time.Now()
+	due := func(i int) time.Time { return start.Add(time.Duration(i) * time.Second / perSecond) }
+	var sending sync.WaitGroup
+	var peak int
+	for i := range total {
+		time.Sleep(time.Until(due(i)))
+		sending.Go(func() {
+			var err error
+			post := slacktest.Post{User: fmt.Sprint("U", i%people), Channel: fmt.Sprint("C", i%channels), Text: slacktest.Mention + " " + loadQuestion(i)}
+			if questions[i], err = s.TrySay(post); err != nil {
+				b.Errorf("question %d: %v", i, err)
+			}
+			acked[i] = time.Since(due(i))
+		})
+		if i%perSecond == perSecond-1 {
+			peak = max(peak, memory(p.command.Process.Pid))
+		}
+	}
+	sending.Wait()
+	replied := make([]time.Duration, total)
+	for i, q := range questions {
+		replied[i] = answerTo(s, q).Changed.Sub(due(i))
+	}
+	peak = max(peak, memory(p.command.Process.Pid))
+	p.stop(syscall.SIGTERM)
+	wantOneReplyEach(b, s, questions...)
+
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(peak)/1e6, "MB")
+	ended := p.command.ProcessState
+	b.ReportMetric((ended.UserTime()+ended.SystemTime()).Seconds()*1000/float64(total), "cpu-ms/question")
+	for name, times := range map[string][]time.Duration{"ack": acked, "reply": replied} {
+		slices.Sort(times)
+		b.ReportMetric(times[total/2].Seconds()*1000, name+"-p50-ms")
+		b.ReportMetric(times[total*99/100].Seconds()*1000, name+"-p99-ms")
+	}
+}
+
+// loadQuestion goes through 480 different questions.
+func loadQuestion(i int) string {
+	form := []string{"how many %s trials %s since %d?", "list the %s trials %s published after %d"}[i%2]
+	cancer := []string{"melanoma", "NSCLC", "renal cell", "breast cancer", "bladder cancer", "head and neck"}[i/2%6]
+	with := []string{"in phase 3", "in phase 2", "with nivolumab", "with pembrolizumab", "with atezolizumab"}[i/12%5]
+	return fmt.Sprintf(form, cancer, with, 2012+i/60%8)
+}
+
+// memory returns the bytes resident in a process and its children, counting once the pages that
+// they share. It is 0 where there is no /proc.
+func memory(pid int) (total int) {
+	rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
+	if _, rest, ok := bytes.Cut(rollup, []byte("\nPss:")); ok {
+		_, _ = fmt.Sscan(string(rest), &total)
+	}
+	total *= 1024
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for _, child := range strings.Fields(string(children)) {
+			_, _ = fmt.Sscan(child, &pid)
+			total += memory(pid)
+		}
+	}
+	return total
+}
