@@ -16,14 +16,12 @@ import (
 	"time"
 
 	"trialbot/bot/slack/slacktest"
-	"trialbot/internal/dataset"
 	"trialbot/internal/testenv"
 )
 
 var binaryFolder string
 
 func TestMain(m *testing.M) {
-	dataset.ServeIfChild()
 	defer func() { _ = os.RemoveAll(binaryFolder) }()
 	m.Run()
 }

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -14,7 +12,6 @@ import (
 	"github.com/slack-go/slack/slackutilsx"
 
 	"trialbot/bot"
-	"trialbot/pipeline/present"
 )
 
 // Nothing here writes mrkdwn, whose *, _ and ` have no escape. All text goes into rich_text,
@@ -34,12 +31,8 @@ var (
 	modalLayout = layout{blocks: 100, bytes: 100_000}
 )
 
-const (
-	// Slack shows about 30 characters of a button's label.
-	visibleLabel = 30
-	// A column with a longer cell wraps.
-	narrowCell = 24
-)
+// Slack shows about 30 characters of a button's label.
+const visibleLabel = 30
 
 type (
 	block  = slackapi.Block
@@ -114,7 +107,7 @@ func (l layout) sections(sections []bot.Section) (blocks []block) {
 	var text []slackapi.RichTextElement
 	add := func(others ...block) {
 		if len(text) > 0 {
-			blocks, text = append(blocks, slackapi.NewRichTextBlock("", text...)), nil
+			blocks, text = append(blocks, slackapi.NewRichTextBlock("", joinParagraphs(text)...)), nil
 		}
 		blocks = append(blocks, others...)
 	}
@@ -144,6 +137,20 @@ func (l layout) sections(sections []bot.Section) (blocks []block) {
 	return blocks
 }
 
+// joinParagraphs puts a line break between neighbouring paragraphs, which may otherwise run together.
+func joinParagraphs(text []slackapi.RichTextElement) (joined []slackapi.RichTextElement) {
+	var open *slackapi.RichTextSection
+	for _, element := range text {
+		next, _ := element.(*slackapi.RichTextSection)
+		if open != nil && next != nil {
+			open.Elements = append(append(open.Elements, words("\n", nil)), next.Elements...)
+		} else {
+			joined, open = append(joined, element), next
+		}
+	}
+	return joined
+}
+
 // lines makes several lines under a title a list, so that each is told apart once it wraps.
 func lines(s bot.Section) (out []slackapi.RichTextElement) {
 	for _, line := range s.Lines {
@@ -163,79 +170,6 @@ func finding(f bot.Finding) slackapi.RichTextElement {
 		sign = "⛔ "
 	}
 	return paragraph(words(sign+f.Label+": ", bold), words(cmp.Or(f.Text, "…"), nil))
-}
-
-func table(t *bot.Table) block {
-	b := slackapi.NewTableBlock("")
-	header := make([]slackapi.TableCell, len(t.Columns))
-	b.ColumnSettings = make([]slackapi.ColumnSetting, len(t.Columns))
-	for i, name := range t.Columns {
-		header[i] = slackapi.NewTableRichTextCell(paragraph(words(orBlank(name), bold)))
-		b.ColumnSettings[i] = columnSetting(t, i)
-	}
-	b.AddRow(header...)
-	for _, row := range t.Rows {
-		cells := make([]slackapi.TableCell, len(t.Columns))
-		for i := range cells {
-			if c := cellAt(row, i); isLink(c) {
-				cells[i] = slackapi.NewTableRichTextCell(paragraph(cellText(c)))
-			} else {
-				cells[i] = slackapi.NewTableRawTextCell(orBlank(c.Text))
-			}
-		}
-		b.AddRow(cells...)
-	}
-	return b
-}
-
-// columnSetting wraps long text, and aligns numbers other than the first column's, which are labels.
-func columnSetting(t *bot.Table, column int) slackapi.ColumnSetting {
-	setting := slackapi.ColumnSetting{Align: slackapi.ColumnAlignmentRight}
-	for _, row := range t.Rows {
-		c := cellAt(row, column)
-		if _, err := strconv.ParseFloat(strings.ReplaceAll(c.Text, ",", ""), 64); column == 0 || c.Link != "" || err != nil && c.Text != "" {
-			setting.Align = slackapi.ColumnAlignmentLeft
-		}
-		setting.IsWrapped = setting.IsWrapped || utf8.RuneCountInString(c.Text) > narrowCell
-	}
-	return setting
-}
-
-// rowList shows a table where there can be none: its header, then an item for each row.
-func rowList(t *bot.Table) []slackapi.RichTextElement {
-	const between = " · "
-	var items []slackapi.RichTextElement
-	for _, row := range t.Rows {
-		var cells []inline
-		for i := range t.Columns {
-			cells = append(cells, words(between, nil), cellText(cellAt(row, i)))
-		}
-		items = append(items, paragraph(cells[1:]...))
-	}
-	header := words(orBlank(strings.Join(t.Columns, between)), &slackapi.RichTextSectionTextStyle{Italic: true})
-	return []slackapi.RichTextElement{paragraph(header), slackapi.NewRichTextList(slackapi.RTEListBullet, 0, items...)}
-}
-
-func cellAt(row []present.Cell, i int) present.Cell {
-	if i < len(row) {
-		return row[i]
-	}
-	return present.Cell{}
-}
-
-func isLink(c present.Cell) bool {
-	if !strings.HasPrefix(c.Link, "https://") || len(c.Link) > 3000 {
-		return false
-	}
-	u, err := url.Parse(c.Link)
-	return err == nil && u.Host != ""
-}
-
-func cellText(c present.Cell) inline {
-	if isLink(c) {
-		return slackapi.NewRichTextSectionLinkElement(c.Link, orBlank(c.Text), nil)
-	}
-	return words(orBlank(c.Text), nil)
 }
 
 // orBlank stands in for empty text, which Slack refuses.

@@ -13,4 +13,6 @@ const blocks = JSON.parse(readFileSync(0, "utf8"));
 const style = readFileSync(require.resolve("slack-blocks-to-jsx/dist/style.css"), "utf8");
 const logo = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' style='background:teal'/>";
 const message = renderToStaticMarkup(createElement(Message, { blocks, logo, name: "trialbot", theme: "light" }));
-process.stdout.write(`<!doctype html><meta charset="utf-8"><style>body{font-family:Lato,sans-serif}${style}</style>${message}`);
+// Without this a wide table stretches the page, where Slack scrolls it.
+const narrow = "div{min-width:0}";
+process.stdout.write(`<!doctype html><meta charset="utf-8"><style>${style}${narrow}</style>${message}`);

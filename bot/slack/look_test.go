@@ -1,0 +1,58 @@
+package slack
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"trialbot/bot/slack/slacktest"
+	"trialbot/internal/testenv"
+)
+
+var screenshots = flag.String("screenshots", "", "a folder in which to keep the pictures of TestOnAPhone")
+
+// phone draws blocks with an independent renderer, and checks that all of them can be read.
+func phone(t *testing.T) (look func(name string, blocks slacktest.Blocks)) {
+	renderer, node := testenv.Setting(t, "TRIALBOT_TEST_SLACK_RENDERER"), testenv.Program(t, "node")
+	ctx, cancel := chromedp.NewExecAllocator(t.Context(), append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(t, "chromium")))...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return func(name string, blocks slacktest.Blocks) {
+		page := filepath.Join(t.TempDir(), "page.html")
+		must(os.WriteFile(page, []byte(pipe(t, encode(blocks), node, "testdata/render.mjs", renderer)), 0o600))
+		must(chromedp.Do(ctx, chromedp.EmulateViewport(390, 200), chromedp.Navigate("file://"+page)))
+		if *screenshots != "" {
+			picture, err := chromedp.Run(ctx, chromedp.FullScreenshot(100))
+			must(err)
+			must(os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o600))
+		}
+		type seen struct {
+			Text  string
+			Links []string
+			Width int
+		}
+		got, err := chromedp.Run(ctx, chromedp.Evaluate[seen](
+			`({text: document.body.innerText, links: [...document.links].map(a => a.href), width: document.documentElement.scrollWidth})`))
+		must(err)
+		for _, word := range strings.Fields(blocks.Text()) {
+			if !strings.Contains(got.Text, word) {
+				t.Errorf("%s does not show %q", name, word)
+			}
+		}
+		if !slices.Equal(got.Links, blocks.Live()) || got.Width > 390 {
+			t.Errorf("%s is %d pixels wide, and links to %v", name, got.Width, got.Links)
+		}
+	}
+}
