@@ -2,12 +2,14 @@ package slack
 
 import (
 	"bytes"
+	"database/sql"
 	"fmt"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -214,4 +216,39 @@ func TestServeRefusesBadSettingsInOneLine(t *testing.T) {
 			t.Errorf("got %q, %v; want %q", output, err, want)
 		}
 	}
+}
+
+func TestAMentionGetsTheRightTrialsFromTheRealTable(t *testing.T) {
+	overBoth(t, func(t *testing.T, over transport) {
+		s := workspace(t)
+		p := launch(t, s, over, iotox(t)...)
+		// One row spells the cancer differently, and many trials have several rows.
+		question := mention(s, "how many NSCLC trials are there?")
+		answer := answerTo(s, question)
+		if answer.Thread != question.TS || !strings.HasPrefix(answer.Text, "29 trials") {
+			t.Errorf("got %q in thread %q", answer.Text, answer.Thread)
+		}
+		followUp := s.Say(slacktest.Post{User: asker, Channel: channel, Thread: question.TS, Text: "and small cell lung cancer?"})
+		answer = answerTo(s, followUp)
+		db, err := sql.Open("sqlite", "file:"+testenv.Shared(t, "iotox/iotox.db")+"?mode=ro")
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer db.Close()
+		var want string
+		if err := db.QueryRow(`SELECT group_concat(DISTINCT trim(NCT)) FROM clinical_trials WHERE "Cancer type" = 'Small Cell Lung'`).Scan(&want); err != nil {
+			t.Fatal(err)
+		}
+		trials := func(text string) []string {
+			return slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`NCT\d+`).FindAllString(text, -1))))
+		}
+		for _, shown := range []string{answer.Blocks.Text(), fmt.Sprint(answer.Live())} {
+			if !slices.Equal(trials(shown), trials(want)) {
+				t.Errorf("got %v, want %v", trials(shown), trials(want))
+			}
+		}
+		if p.stop(syscall.SIGTERM); len(s.Replies(question)) != 2 {
+			t.Errorf("%d replies to two questions", len(s.Replies(question)))
+		}
+	})
 }

@@ -21,13 +21,12 @@ func editForm(id, sql string) *bot.Form {
 	}}
 }
 
-// open presses Edit, and returns the modal once it is filled.
-func (r *rig) open(m slacktest.Message) slacktest.View {
-	r.t.Helper()
-	n := len(r.Views(asker))
-	r.Click(asker, m, "Edit")
-	r.Await("a filled modal", func() bool { return len(r.Views(asker)) > n && r.Views(asker)[n].Updates > 0 })
-	return r.Views(asker)[n]
+// openModal presses a button, and returns its modal once that is filled.
+func openModal(s *slacktest.Server, m slacktest.Message, label string) slacktest.View {
+	n := len(s.Views(asker))
+	s.Click(asker, m, label)
+	s.Await("a filled modal", func() bool { return len(s.Views(asker)) > n && s.Views(asker)[n].Updates > 0 })
+	return s.Views(asker)[n]
 }
 
 func (r *rig) submit(v slacktest.View, entries map[string][]string) slacktest.View {
@@ -64,7 +63,7 @@ func TestAFormFromClickToClose(t *testing.T) {
 		r, requests, responses := puppet(t, over)
 		m, _ := r.post(withForm)
 		responses <- bot.Response{Form: editForm("1", "SELECT 1")}
-		view := r.open(m)
+		view := openModal(r.Server, m, "Edit")
 		click := next(t, requests).(bot.Click)
 		if click.User != asker || click.Action != "edit" || click.Place.Channel != channel || click.Place.Thread != m.Thread {
 			t.Errorf("got %+v", click)
@@ -129,7 +128,7 @@ func TestAResponseTooLargeForAnAcknowledgement(t *testing.T) {
 	large.Sections = []bot.Section{{Code: strings.Repeat("a < b ", 2700)}}
 	responses <- bot.Response{Form: editForm("1", "SELECT 1")}
 	responses <- bot.Response{Form: large}
-	r.submit(r.open(m), nil)
+	r.submit(openModal(r.Server, m, "Edit"), nil)
 	r.Await("the whole SQL", func() bool { return slices.Contains(r.Views(asker)[0].Blocks.Code(), large.Sections[0].Code) })
 }
 

@@ -56,3 +56,30 @@ func phone(t *testing.T) (look func(name string, blocks slacktest.Blocks)) {
 		}
 	}
 }
+
+func TestOnAPhone(t *testing.T) {
+	t.Parallel()
+	for _, data := range []string{"sample", "iotox"} {
+		t.Run(data, func(t *testing.T) {
+			look, s, flags := phone(t), workspace(t), []string{"--experts", asker}
+			if data == "iotox" {
+				flags = append(flags, iotox(t)...)
+			}
+			launch(t, s, signedHTTP, flags...)
+			var answer slacktest.Message
+			for _, c := range [][2]string{
+				{"breakdown", "trials by cancer type"},
+				{"none", "phase 3 melanoma trials before 1990"},
+				{"question", "which are the best trials for frail people?"},
+				{"count", "how many NSCLC trials are there?"},
+				{"list", "list the phase 3 melanoma trials with their primary endpoint"},
+			} {
+				answer = answerTo(s, mention(s, c[1]))
+				look(data+"-"+c[0], answer.Blocks)
+			}
+			for _, label := range []string{"Approve", "Edit"} {
+				look(data+"-"+strings.ToLower(label), openModal(s, answer, label).Blocks)
+			}
+		})
+	}
+}

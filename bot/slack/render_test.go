@@ -157,7 +157,7 @@ func TestAnyFormFitsAndStaysText(t *testing.T) {
 	for seed := range uint64(60) {
 		form := awkward{rand.New(rand.NewPCG(seed, 2))}.form()
 		forms <- form
-		view := r.open(m)
+		view := openModal(r.Server, m, "Edit")
 		wantInert(t, seed, view.Blocks.Live())
 		if inputs := view.Blocks.Inputs(); len(inputs) != len(form.Fields) {
 			t.Fatalf("seed %d: %d inputs for %d fields", seed, len(inputs), len(form.Fields))

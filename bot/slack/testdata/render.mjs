@@ -14,5 +14,5 @@ const style = readFileSync(require.resolve("slack-blocks-to-jsx/dist/style.css")
 const logo = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' style='background:teal'/>";
 const message = renderToStaticMarkup(createElement(Message, { blocks, logo, name: "trialbot", theme: "light" }));
 // Without this a wide table stretches the page, where Slack scrolls it.
-const narrow = "div{min-width:0}";
+const narrow = "div{min-width:0} div:has(>table){display:block!important;width:auto!important;max-width:100%;overflow-x:auto!important}";
 process.stdout.write(`<!doctype html><meta charset="utf-8"><style>${style}${narrow}</style>${message}`);
