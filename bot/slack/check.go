@@ -48,6 +48,8 @@ func signIn(ctx context.Context, c Config) (*Adapter, error) {
 	case c.AppToken == "" && c.SigningSecret == "":
 		return nil, errors.New("SLACK_BOT_TOKEN alone hears nothing; also set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP")
 	}
+	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	defer cancel()
 	a := newAdapter(c)
 	err := persist(ctx, func(ctx context.Context) (err error) {
 		a.self, err = a.api.AuthTestContext(ctx)

@@ -13,6 +13,9 @@ type inbound struct {
 	toBot, toOthers bool
 }
 
+// unescape also straightens the quotes that phones curl.
+var unescape = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&", "\u00a0", " ", "‘", "'", "’", "'", "“", `"`, "”", `"`)
+
 // emphasis matches bold, italics and code around whole words, which pasted text often brings along.
 var emphasis = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(^|\s)(?:\*([^*\s](?:[^*\n]*[^*\s])?)\*\B|_([^_\s](?:[^_\n]*[^_\s])?)_\b|` + "`+([^`]+)`+)")
@@ -46,7 +49,6 @@ func parseText(text, self string) inbound {
 			plain.WriteString(target)
 		}
 	}
-	unescape := strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&", "\u00a0", " ", "‘", "'", "’", "'", "“", `"`, "”", `"`)
 	in.plain = strings.TrimSpace(emphasis().ReplaceAllString(unescape.Replace(plain.String()), "$1$2$3$4"))
 	return in
 }
