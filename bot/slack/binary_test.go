@@ -119,7 +119,7 @@ func answerTo(s *slacktest.Server, question slacktest.Message) (answer slacktest
 		if len(replies) > 0 {
 			answer = replies[0]
 		}
-		return len(answer.Blocks) > 1
+		return len(replies) > 0 && !strings.HasPrefix(answer.Text, "Working")
 	})
 	return answer
 }

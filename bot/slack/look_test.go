@@ -69,8 +69,8 @@ func TestOnAPhone(t *testing.T) {
 			var answer slacktest.Message
 			for _, c := range [][2]string{
 				{"breakdown", "trials by cancer type"},
-				{"none", "phase 3 melanoma trials before 1990"},
-				{"question", "which are the best trials for frail people?"},
+				{"none", "phase 2 melanoma trials with tremelimumab after 2020"},
+				{"question", "melanoma trials in frail people"},
 				{"count", "how many NSCLC trials are there?"},
 				{"list", "list the phase 3 melanoma trials with their primary endpoint"},
 			} {

@@ -85,9 +85,9 @@ func headline(r bot.Reply) block {
 	if r.Key != "" {
 		id = keyID(r.Key)
 	}
-	hasTable := slices.ContainsFunc(r.Sections, func(s bot.Section) bool { return s.Table != nil })
+	isResult := slices.ContainsFunc(r.Sections, func(s bot.Section) bool { return s.Table != nil || s.Code != "" })
 	switch n := utf8.RuneCountInString(text); {
-	case hasTable && n <= 60:
+	case isResult && n <= 60:
 		return slackapi.NewHeaderBlock(plain(text, 150), slackapi.HeaderBlockOptionBlockID(id))
 	case n <= 150 && len(r.Sections) > 0:
 		return slackapi.NewRichTextBlock(id, paragraph(words(text, bold)))

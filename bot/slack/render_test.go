@@ -188,6 +188,16 @@ func TestAnAnswerIsShownAsItIs(t *testing.T) {
 	}
 }
 
+func TestAWideListHasEachNameUnderItsID(t *testing.T) {
+	table := tableOf([]string{"Trial", "Name", "Size", "Phase"}, []string{"T-1", "ALPHA", "120", "3"}, []string{"T-2", "", "", "2"})
+	table.Rows[0][0].Link = registry + "T-1"
+	m, _ := newRig(t, signedHTTP, nil).post(bot.Reply{Headline: "2 trials", Sections: []bot.Section{{Table: table}}})
+	want := [][]string{{"Trial\nName", "Size", "Phase"}, {"T-1\nALPHA", "120", "3"}, {"T-2", "–", "2"}}
+	if got := m.Blocks.Table(); !slices.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestClip(t *testing.T) {
 	for _, c := range [][2]string{{"abcd", "abcd"}, {"abcde", "abc…"}, {"😀😀", "😀😀"}, {"😀😀a", "😀…"}, {"a😀😀", "a😀…"}} {
 		if got := clip(c[0], 4); got != c[1] {

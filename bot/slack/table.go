@@ -16,26 +16,41 @@ import (
 const narrowCell = 24
 
 func table(t *bot.Table) block {
+	// A phone shows two columns before it scrolls. In a wide list, the column after the linked id
+	// (its name) goes under that id, which leaves room for the next.
+	first := 0
+	if len(t.Columns) > 3 && isLink(cellAt(t.Rows[0], 0)) {
+		first = 1
+	}
 	b := slackapi.NewTableBlock("")
-	header := make([]slackapi.TableCell, len(t.Columns))
-	b.ColumnSettings = make([]slackapi.ColumnSetting, len(t.Columns))
-	for i, name := range t.Columns {
-		header[i] = slackapi.NewTableRichTextCell(paragraph(words(orBlank(name), bold)))
-		b.ColumnSettings[i] = columnSetting(t, i)
+	var header []slackapi.TableCell
+	for i := first; i < len(t.Columns); i++ {
+		name, setting := t.Columns[i], columnSetting(t, i)
+		if i == 1 && first == 1 {
+			name, setting.Align = t.Columns[0]+"\n"+name, slackapi.ColumnAlignmentLeft
+		}
+		header = append(header, slackapi.NewTableRichTextCell(paragraph(words(orBlank(name), bold))))
+		b.ColumnSettings = append(b.ColumnSettings, setting)
 	}
 	b.AddRow(header...)
 	for _, row := range t.Rows {
-		cells := make([]slackapi.TableCell, len(t.Columns))
-		for i := range cells {
-			if c := cellAt(row, i); isLink(c) {
-				cells[i] = slackapi.NewTableRichTextCell(paragraph(cellText(c)))
-			} else {
-				cells[i] = slackapi.NewTableRawTextCell(orBlank(c.Text))
-			}
+		cells := []slackapi.TableCell{tableCell(cellAt(row, 0))}
+		if under := cellAt(row, 1); first == 1 && under.Text != "" {
+			cells[0] = slackapi.NewTableRichTextCell(paragraph(cellText(cellAt(row, 0)), words("\n", nil), cellText(under)))
+		}
+		for i := first + 1; i < len(t.Columns); i++ {
+			cells = append(cells, tableCell(cellAt(row, i)))
 		}
 		b.AddRow(cells...)
 	}
 	return b
+}
+
+func tableCell(c present.Cell) slackapi.TableCell {
+	if isLink(c) {
+		return slackapi.NewTableRichTextCell(paragraph(cellText(c)))
+	}
+	return slackapi.NewTableRawTextCell(orBlank(c.Text))
 }
 
 // columnSetting wraps long text, and aligns numbers other than the first column's, which are labels.
