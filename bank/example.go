@@ -56,6 +56,7 @@ type Example struct {
 	Findings []Finding `json:"findings,omitempty"` // why it was set aside, or what an expert overruled
 	Note     string    `json:"note,omitempty"`     // why it is stale, rejected or revoked
 	Terms    []Term    `json:"terms,omitempty"`
+	Unplaced []string  `json:"-"` // the phrases of the question that the bot did not know when it was judged
 
 	Parent   int64  `json:"parent,omitempty"`   // of a variant
 	Mutation string `json:"mutation,omitempty"` // how a variant differs from its parent

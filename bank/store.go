@@ -171,7 +171,7 @@ func (v view) Terms(ctx context.Context, except ...int64) ([]Term, error) {
 
 func (v view) examples(ctx context.Context, clause string, args ...any) ([]*Example, error) {
 	return collect(ctx, v, scanExample, `
-		SELECT id, question, thread, query, decomposition, origin, state, findings, note,
+		SELECT id, question, thread, query, decomposition, origin, state, findings, unplaced, note,
 			coalesce(parent, 0), mutation, data_version, digest, decided_by, decided_at, read_with,
 			(SELECT json_group_array(json_object('phrase', phrase, 'table', table_name, 'condition', condition, 'meaning', meaning))
 				FROM terms WHERE example = id)
@@ -182,7 +182,8 @@ func scanExample(rows *sql.Rows) (*Example, error) {
 	var e Example
 	var at int64
 	err := rows.Scan(&e.ID, &e.Question, listOf(&e.Thread), &e.SQL, listOf(&e.Decomposition), &e.Origin, &e.State,
-		listOf(&e.Findings), &e.Note, &e.Parent, &e.Mutation, &e.DataVersion, &e.Digest, &e.By, &at, &e.Reader, listOf(&e.Terms))
+		listOf(&e.Findings), listOf(&e.Unplaced), &e.Note, &e.Parent, &e.Mutation, &e.DataVersion, &e.Digest,
+		&e.By, &at, &e.Reader, listOf(&e.Terms))
 	e.At = time.Unix(at, 0).UTC()
 	return &e, err
 }

@@ -48,11 +48,11 @@ func (tx *Tx) Add(ctx context.Context, e *Example) error {
 		e.At = time.Now().UTC().Truncate(time.Second)
 	}
 	result, err := tx.SQL.ExecContext(ctx, `
-		INSERT INTO examples (question, folded, thread, query, decomposition, origin, state, findings, note,
+		INSERT INTO examples (question, folded, thread, query, decomposition, origin, state, findings, unplaced, note,
 			parent, mutation, data_version, digest, decided_by, decided_at, version)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?)`,
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?)`,
 		e.Question, fold(e.Question), asJSON(e.Thread), e.SQL, asJSON(e.Decomposition), e.Origin, e.State, asJSON(e.Findings),
-		e.Note, e.Parent, e.Mutation, e.DataVersion, e.Digest, e.By, e.At.Unix(), tx.version)
+		asJSON(e.Unplaced), e.Note, e.Parent, e.Mutation, e.DataVersion, e.Digest, e.By, e.At.Unix(), tx.version)
 	if err != nil {
 		return err
 	}
@@ -62,16 +62,15 @@ func (tx *Tx) Add(ctx context.Context, e *Example) error {
 	return tx.addTerms(ctx, e)
 }
 
-// Update stores what can change in e: its state, findings, note, terms, data version, digest, and
-// who decided when.
+// Update stores what can change in e: all but its question, SQL, decomposition, origin and lineage.
 func (tx *Tx) Update(ctx context.Context, e *Example) error {
 	if err := tx.bump(ctx); err != nil {
 		return err
 	}
 	_, err := tx.SQL.ExecContext(ctx, `
-		UPDATE examples SET state = ?, findings = ?, note = ?, data_version = ?, digest = ?, decided_by = ?,
+		UPDATE examples SET state = ?, findings = ?, unplaced = ?, note = ?, data_version = ?, digest = ?, decided_by = ?,
 			decided_at = ?, version = ? WHERE id = ?`,
-		e.State, asJSON(e.Findings), e.Note, e.DataVersion, e.Digest, e.By, e.At.Unix(), tx.version, e.ID)
+		e.State, asJSON(e.Findings), asJSON(e.Unplaced), e.Note, e.DataVersion, e.Digest, e.By, e.At.Unix(), tx.version, e.ID)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"trialbot/internal/profile"
 	"trialbot/internal/reading"
 	"trialbot/pipeline/check"
+	"trialbot/pipeline/check/finding"
 )
 
 // maxExampleQuestion is the most characters in the question of an example, as in one that is asked.
@@ -122,32 +123,12 @@ func (c *Candidate) compare(ctx context.Context, question string) (check.Verdict
 	}
 	asked := c.gate.reader.Read(question)
 	report := c.gate.p.checker.Check(ctx, question, asked, c.parsed.Query.SQL)
-	switch {
-	case asked.Intent != ground.Query || asked.Tie != nil || report.Wrong():
-		return check.Disagrees, asked
-	case !asked.Complete() || !c.parsed.Whole:
-		return check.CannotTell, asked
-	case !sameShape(asked.Reading, c.parsed.Reading):
+	// No expert will see the pair, so the only difference let through is a narrower reading of a word.
+	differs := slices.ContainsFunc(report.Findings, func(f check.Finding) bool { return f.Kind == finding.Coverage && f.Rule != "narrower" })
+	if asked.Intent != ground.Query || asked.Tie != nil || report.Wrong() || differs {
 		return check.Disagrees, asked
 	}
 	return report.Comparison.Verdict, asked
-}
-
-// sameShape reports whether a query counts, groups, ranks and shows what was asked, conditions apart.
-func sameShape(asked, query reading.Reading) bool {
-	if slices.ContainsFunc(asked.Show, func(c *profile.Column) bool {
-		return !slices.ContainsFunc(query.Show, func(shown *profile.Column) bool { return shown.Original() == c.Original() })
-	}) {
-		return false
-	}
-	if !query.Values {
-		asked.Show = query.Show
-	}
-	if asked.Limit == 0 && query.Limit == 0 && asked.Order == nil {
-		query.Order = nil
-	}
-	asked.Where = query.Where
-	return asked.Key() == query.Key()
 }
 
 // sameRows reports whether a round trip found the candidate's rows, with each column that was asked for.

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"trialbot/bank"
+	"trialbot/internal/glossary"
 	"trialbot/internal/ground"
 	"trialbot/internal/reading"
 )
@@ -19,30 +21,35 @@ type meaning struct {
 	// that "not" and "or" around the phrase count. Where even that cannot be read, it is the wording.
 	key      string
 	read     *ground.Result // nil if key is the wording
-	unplaced bool
+	thread   []string       // the texts that it rests on
+	unplaced []string
 }
 
 func (p *Pipeline) meaningOf(q Question) meaning {
-	m := meaning{question: q, read: p.base.Read(q.Text, q.Context...)}
-	thread := []string{q.Text}
+	m := meaning{question: q, read: p.base.Read(q.Text, q.Context...), thread: []string{wording(q.Text)}}
 	if m.read.FollowUp {
-		thread = append(thread, q.Context...)
-	}
-	if !m.read.Complete() {
-		var standIns []ground.Term
-		for _, phrase := range unplacedPhrases(m.read) {
-			standIns = append(standIns, ground.Term{Phrase: phrase, Condition: &reading.Condition{Op: reading.Opaque, Phrase: phrase}})
+		for _, text := range q.Context {
+			m.thread = append(m.thread, wording(text))
 		}
-		m.read, m.unplaced = p.base.WithTerms(standIns).Read(q.Text, q.Context...), true
+	}
+	if m.unplaced = unknownPhrases(m.read); len(m.unplaced) > 0 {
+		var standIns []ground.Term
+		for _, phrase := range m.unplaced {
+			standIns = append(standIns, ground.Term{Phrase: phrase, Condition: &reading.Condition{Op: reading.Opaque}})
+		}
+		m.read = p.base.WithTerms(standIns).Read(q.Text, q.Context...)
+		for _, leaf := range m.read.Where.Leaves() {
+			if leaf.Op == reading.Opaque {
+				leaf.Phrase = wording(leaf.Phrase)
+			}
+		}
 	}
 	if m.read.Complete() {
 		m.key = m.read.Key()
-		return m
+	} else {
+		m.key, m.read = digestOf(fmt.Sprintf("%q", m.thread)), nil
 	}
-	for i, text := range thread {
-		thread[i] = wording(text)
-	}
-	return meaning{question: q, key: digestOf(fmt.Sprintf("%q", thread))}
+	return m
 }
 
 // wording is text without its differences of case, spacing and final punctuation.
@@ -50,18 +57,30 @@ func wording(text string) string {
 	return strings.TrimRight(strings.Join(strings.Fields(strings.ToLower(text)), " "), " ?!.")
 }
 
-func unplacedPhrases(r *ground.Result) []string {
+// unknownPhrases returns the unplaced phrases that could name a condition. The others are numbers
+// and words of grammar, such as a "not" that found nothing to negate.
+func unknownPhrases(r *ground.Result) []string {
+	grammar := func(text string) bool {
+		tags := glossary.Clinical().Tags[glossary.Key(text)]
+		return len(tags) > 0 && !slices.Contains(tags, "unsure") || !strings.ContainsFunc(text, unicode.IsLetter)
+	}
 	var phrases []string
 	for _, phrase := range r.Unplaced {
-		if text := wording(phrase.Text); !slices.Contains(phrases, text) {
+		text := wording(phrase.Text)
+		if words := slices.DeleteFunc(strings.Fields(text), grammar); len(words) > 0 && !grammar(text) && !slices.Contains(phrases, text) {
 			phrases = append(phrases, text)
 		}
 	}
 	return phrases
 }
 
-// same reports whether a and b ask the same. withTerms knows the learned terms.
-func (a meaning) same(b meaning, withTerms *ground.Reader) bool {
+// says reports whether phrase is among the words that m rests on.
+func (m meaning) says(phrase string) bool {
+	return slices.ContainsFunc(m.thread, func(text string) bool { return strings.Contains(text, phrase) })
+}
+
+// sameMeaning reports whether a and b ask the same. withTerms knows the learned terms.
+func sameMeaning(a, b meaning, withTerms *ground.Reader) bool {
 	switch {
 	case a.key != b.key:
 		return false
@@ -69,7 +88,7 @@ func (a meaning) same(b meaning, withTerms *ground.Reader) bool {
 		return true
 	case !slices.Equal(sought(a.read), sought(b.read)):
 		return false
-	case !a.unplaced || slices.Equal(inOrder(a.read), inOrder(b.read)):
+	case len(a.unplaced) == 0 || slices.Equal(inOrder(a.read), inOrder(b.read)):
 		return true
 	}
 	// An unplaced word may be an operator, as in "A sans B" and "B sans A". So the conditions can
@@ -137,7 +156,12 @@ func (p *Pipeline) verdicts(ctx context.Context, from judgedIn, withTerms *groun
 			unkeyed[e.ID] = keysOf(own)
 		}
 		if slices.ContainsFunc(own, func(a meaning) bool {
-			return slices.ContainsFunc(meanings, func(b meaning) bool { return a.same(b, withTerms) })
+			return slices.ContainsFunc(meanings, func(b meaning) bool {
+				// The expert said what these words mean. Notes may since have given them another
+				// meaning, and questions that spell that one out were not approved.
+				dropped := slices.ContainsFunc(e.Unplaced, func(phrase string) bool { return a.says(phrase) && !b.says(phrase) })
+				return !dropped && sameMeaning(a, b, withTerms)
+			})
 		}) {
 			found = append(found, e)
 		}

@@ -227,6 +227,13 @@ func (d Decision) also(tx *bank.Tx, e *bank.Example) error {
 // store adds or updates e in state s, as decided by d.
 func (p *Pipeline) store(ctx context.Context, tx *bank.Tx, e *bank.Example, s bank.State, d Decision) error {
 	e.State, e.By, e.Note, e.At = s, d.By, d.Note, time.Now().UTC().Truncate(time.Second)
+	var meanings []meaning
+	if s.Judged() {
+		meanings, e.Unplaced = p.meaningsOf(e), nil
+		for _, m := range meanings {
+			e.Unplaced = append(e.Unplaced, m.unplaced...)
+		}
+	}
 	write := tx.Update
 	if e.ID == 0 {
 		write = tx.Add
@@ -234,7 +241,7 @@ func (p *Pipeline) store(ctx context.Context, tx *bank.Tx, e *bank.Example, s ba
 	if err := write(ctx, e); err != nil || !s.Judged() {
 		return err
 	}
-	return tx.SetMeanings(ctx, e.ID, p.learning.stamp(), keysOf(p.meaningsOf(e)))
+	return tx.SetMeanings(ctx, e.ID, p.learning.stamp(), keysOf(meanings))
 }
 
 func audit(ctx context.Context, tx *bank.Tx, action string, e *bank.Example, d Decision) error {

@@ -39,6 +39,9 @@ func (p *Pipeline) conditionOf(t bank.Term) *reading.Condition {
 	}) {
 		return nil
 	}
+	for _, leaf := range parsed.Where.Leaves() {
+		leaf.Core = leaf.Values // leaving out any of them is no narrower reading, but another meaning
+	}
 	return parsed.Where
 }
 
@@ -51,9 +54,14 @@ func (p *Pipeline) termsTaught(q Question, sql string, known []bank.Term) []bank
 	}
 	agrees := func(terms []bank.Term) bool {
 		asked := p.readerWith(terms).Read(q.Text, q.Context...)
-		return asked.Complete() && check.Compare(asked, parsed).Verdict == check.Agrees
+		// The query may take other words narrowly, but a term means exactly what the query does.
+		loose := func(t ground.Term) bool {
+			return !reading.Same(concerning(asked.Where, t.Condition), concerning(parsed.Where, t.Condition))
+		}
+		comparison := check.Compare(asked, parsed)
+		return comparison.Exact || comparison.Verdict == check.Agrees && !slices.ContainsFunc(asked.Learned, loose)
 	}
-	phrases := unplacedPhrases(p.base.Read(q.Text, q.Context...))
+	phrases := unknownPhrases(p.base.Read(q.Text, q.Context...))
 	if len(phrases) == 0 || agrees(known) {
 		return nil
 	}
@@ -62,7 +70,7 @@ func (p *Pipeline) termsTaught(q Question, sql string, known []bank.Term) []bank
 	for _, phrase := range phrases {
 		others := slices.DeleteFunc(slices.Clone(known), func(t bank.Term) bool { return t.Phrase == phrase })
 		asked := p.readerWith(others).Read(q.Text, q.Context...)
-		if !slices.Equal(unplacedPhrases(asked), []string{phrase}) {
+		if !slices.Equal(unknownPhrases(asked), []string{phrase}) {
 			continue
 		}
 		for _, c := range guesses(asked, parsed) {
@@ -77,6 +85,14 @@ func (p *Pipeline) termsTaught(q Question, sql string, known []bank.Term) []bank
 		}
 	}
 	return nil
+}
+
+// concerning returns the conjuncts of where that test a column which c tests.
+func concerning(where, c *reading.Condition) *reading.Condition {
+	columns := columnsTested(c)
+	return reading.All(slices.DeleteFunc(slices.Clone(where.Conjuncts()), func(part *reading.Condition) bool {
+		return !slices.ContainsFunc(columnsTested(part), func(name string) bool { return slices.Contains(columns, name) })
+	})...)
 }
 
 // guesses returns what an unplaced phrase may stand for, the likeliest first: the unexplained
@@ -104,7 +120,7 @@ func guesses(asked *ground.Result, parsed *reading.Parsed) []*reading.Condition 
 	return all
 }
 
-// term writes c as a term, if it is a condition on one table.
+// term writes c as a term, if it is a condition on one table that reads back as itself.
 func (p *Pipeline) term(phrase string, c *reading.Condition) (bank.Term, bool) {
 	var table *profile.Table
 	for _, leaf := range c.Leaves() {
@@ -113,5 +129,7 @@ func (p *Pipeline) term(phrase string, c *reading.Condition) (bank.Term, bool) {
 		}
 		table = leaf.Column.Table
 	}
-	return bank.Term{Phrase: phrase, Table: table.Name, Condition: plan.Predicate(c, ""), Meaning: explain.Condition(c)}, true
+	t := bank.Term{Phrase: phrase, Table: table.Name, Condition: plan.Predicate(c, ""), Meaning: explain.Condition(c)}
+	back := p.conditionOf(t)
+	return t, back != nil && reading.Same(back, c)
 }

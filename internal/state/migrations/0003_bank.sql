@@ -9,6 +9,7 @@ CREATE TABLE examples (
     origin        TEXT NOT NULL,
     state         TEXT NOT NULL,
     findings      TEXT NOT NULL, -- JSON
+    unplaced      TEXT NOT NULL, -- JSON
     note          TEXT NOT NULL,
     parent        INTEGER REFERENCES examples (id),
     mutation      TEXT NOT NULL,
