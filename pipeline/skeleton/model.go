@@ -84,6 +84,10 @@ func familiar(o *outline.Outline) bool {
 			return false
 		}
 	}
+	// A skeleton has no keyword for one column being greater than another.
+	if slices.ContainsFunc(o.Tests, func(t outline.Test) bool { return t.Op != ast.OpEq && len(o.RefsIn(t.Node)) > 1 }) {
+		return false
+	}
 	return !slices.ContainsFunc(o.Top.Select.Columns, func(c *ast.ResultColumn) bool {
 		_, computed := sqltree.Unparen(c.Expr).(*ast.BinaryExpr)
 		return computed

@@ -20,7 +20,10 @@ import (
 	"trialbot/pipeline/skeleton/twin"
 )
 
-const heldOutEvery = 5 // every fifth database calibrates the threshold, and is not trained on
+const (
+	heldOutEvery = 5   // every fifth database calibrates the threshold, and is not trained on
+	heldOutEach  = 100 // pairs from each, so that no one database decides it
+)
 
 type command struct {
 	Pairs       string  `arg:"" type:"existingfile" help:"JSON Lines with db, question and sql."`
@@ -28,7 +31,7 @@ type command struct {
 	Weights     string  `arg:"" help:"File to write."`
 	Seed        uint64  `default:"1" help:"Seed of all randomness."`
 	Epochs      int     `default:"12" help:"Passes over the pairs."`
-	FalseAlarms float64 `default:"0.02" help:"Share of right held-out queries that may fall under the threshold."`
+	FalseAlarms float64 `default:"0.01" help:"Share of right held-out queries that may fall under the threshold."`
 }
 
 func main() {
@@ -41,7 +44,8 @@ func (c *command) Run() error {
 	databases := 0
 	err := corpus.Each(context.Background(), c.Pairs, c.Databases, &notes.Notes{}, func(g corpus.Group) {
 		if databases++; databases%heldOutEvery == 0 {
-			heldOut = append(heldOut, examples(g)...)
+			all := examples(g)
+			heldOut = append(heldOut, all[:min(len(all), heldOutEach)]...)
 		} else {
 			training = append(training, examples(g)...)
 		}
