@@ -50,7 +50,8 @@ func (p *parser) cueControl(i int) {
 	controls := p.withRole(controlRole)
 	skip := func(t *token) bool { return t.idle() && !t.isValue() || t.is(after) }
 	target, other := p.seek(i+1, 1, skip), p.seek(i-1, -1, skip)
-	if p.at(target).isAlways() { // "compared radiation to immunotherapy"
+	if p.at(target).isAlways() || p.at(target).is(whatever) { // "compared radiation to immunotherapy"
+		p.use(target)
 		target = other
 	}
 	// A drug that is only ever experimental makes this a comparison of two sets of trials.

@@ -10,6 +10,7 @@ import (
 // completeEllipses reads "phase 2 or 3" as "phase 2 or phase 3", "BRAF and MEK inhibitors" as two
 // inhibitors, and "same for 057" as the name in the earlier question with a new number.
 func (p *parser) completeEllipses() {
+	p.readDuals()
 	isLink := tagged(or, and, slash, pause, versus, plus, to)
 	for i, t := range p.tokens {
 		if len(glossary.Split(t.text)) != 1 || t.quoted || t.isFound() || t.known() && t.number == "" && !t.isValue() && !isRoman(t.text) {
@@ -74,4 +75,33 @@ func withLastWord(phrase, word string) string {
 
 func containsFold(text, part string) bool {
 	return strings.Contains(strings.ToLower(text), strings.ToLower(part))
+}
+
+// dualPrefix begins the glossary's name for two drugs of one class given together.
+const dualPrefix = "dual "
+
+func (t *token) isDual() bool {
+	return slices.ContainsFunc(t.values, func(v *value) bool { return v.concept != nil && strings.HasPrefix(v.concept.Name, dualPrefix) })
+}
+
+// readDuals reads "ICI plus another ICI" as one concept, since each half alone would say nothing.
+func (p *parser) readDuals() {
+	for i := 0; i < len(p.tokens); i++ {
+		first := p.tokens[i]
+		if len(first.values) == 0 || first.values[0].concept == nil || first.values[0].concept.Kind != classKind {
+			continue
+		}
+		j := p.seek(i+1, 1, func(t *token) bool {
+			return t.is(plus, with, and, slash, article, after, another) || t.concept(combinationConcept)
+		})
+		name := first.values[0].concept.Name
+		if !p.at(j).concept(name) || !p.any(i, j, tagged(plus, with, and, slash)) {
+			continue
+		}
+		joined := &token{text: p.phrase(i, j), start: first.start, end: p.at(j).end}
+		if dual := p.conceptNamed(glossary.Key(dualPrefix + name)); dual != nil {
+			joined.values = []*value{dual}
+		}
+		p.tokens = slices.Replace(p.tokens, i, j+1, joined)
+	}
 }

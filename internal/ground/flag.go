@@ -25,9 +25,10 @@ func (p *parser) readBlanks() {
 			to, isBlank = next, p.at(next).is(blank)
 		case p.at(before).free(blank, filled):
 			from, isBlank = before, p.at(before).is(blank)
-		case isFlag || follows.isValue() && (!follows.hasRole(diseaseRole) || t.names(hasRole(diseaseRole))) || follows.is(contains) || t.is(filler) || p.at(i-1).isValue():
+		case isFlag || follows.isValue() && (!follows.hasRole(diseaseRole) || t.names(hasRole(diseaseRole))) || follows.is(contains) || t.is(filler) ||
+			p.at(p.seek(i-1, -1, tagged(article, copula, as, not))).isValue() && p.at(before).key != "no" && p.at(before).key != "without":
 			continue
-		case p.at(before).free(not) && (p.at(before).key == "no" || p.at(before).key == "without" || before < i-1 && p.any(before, i, tagged(has, some))):
+		case p.at(before).free(not) && (p.clinical || t.best()[0].Blank > 0) && (p.at(before).key == "no" || p.at(before).key == "without" || before < i-1 && p.any(before, i, tagged(has, some))):
 			from = before
 		case p.at(i-1).is(some) && p.at(i-2).is(has) && t.names(func(c *column) bool { return c.Blank > 0 && c.isText() }):
 			isBlank = false
@@ -58,16 +59,19 @@ func (p *parser) likeliest(columns []*column) []*column {
 func (p *parser) readFlags() {
 	for i, t := range p.tokens {
 		columns := t.candidates((*column).isFlag)
+		if at := p.seek(i+1, 1, tagged(pause, copula)); len(columns) > 0 && p.at(at).is(yes, no) && p.at(at+1).is(versus, slash, or, and) && p.at(at+2).is(yes, no) {
+			p.use(at, at+1, at+2)
+			if c := p.one(i, columns); p.says(count, breakdown, versus) {
+				p.addGroup(c, false)
+			} else {
+				p.Show = addOnce(p.Show, c.Column)
+			}
+		}
 		if len(columns) == 0 || t.used || !t.names((*column).isFlag) && !t.isValue() {
 			continue
 		}
 		answer := p.seek(i+1, 1, func(t *token) bool { return t.is(copula, equal, as) || t.text == "(" })
 		said := p.at(answer)
-		if said.is(yes, no) && p.at(answer+1).is(versus, slash, or, and) && p.at(answer+2).is(yes, no) {
-			p.use(answer, answer+1, answer+2)
-			p.addGroup(p.one(i, columns), false)
-			continue
-		}
 		before := p.seek(i-1, -1, func(t *token) bool { return t.idle() && !t.is(whether) || t.isEntity() })
 		if p.at(i+1).is(status) || p.at(before).is(whether) || p.at(i+1).is(moot) || p.inColumnList(i) {
 			p.at(i + 1).used = p.at(i+1).used || p.at(i+1).is(status, moot)

@@ -94,7 +94,7 @@ func (c *column) isItem(h hit) bool {
 // searched reports whether a bare word of a question is looked for in the column.
 func (c *column) searched() bool {
 	switch {
-	case !c.isText(), c.role == titleRole, c.Kind == profile.Identifier && !c.Complete:
+	case !c.isText(), c.role == titleRole, c.role == "link", c.Kind == profile.Identifier && !c.Complete:
 		return false
 	case c.Kind == profile.Prose:
 		return c.holdsNames()

@@ -2,6 +2,7 @@ package ground
 
 import (
 	"slices"
+	"strings"
 
 	"trialbot/internal/profile"
 	"trialbot/internal/reading"
@@ -123,7 +124,7 @@ func (x *lexicon) conceptNamed(name string) *value {
 
 // dropConnectives treats "combined" in "A combined with B" as a plus, not as a condition of its own.
 func (p *parser) dropConnectives() {
-	if p.partners() < 2 && !slices.ContainsFunc(p.atoms, func(a *atom) bool { return a.head.concept("dual checkpoint blockade") }) {
+	if p.partners() < 2 && !slices.ContainsFunc(p.atoms, func(a *atom) bool { return a.head.isDual() }) {
 		return
 	}
 	p.atoms = keep(p.atoms, func(a *atom) bool {
@@ -286,6 +287,9 @@ func (p *parser) link(c *clause, k int) reading.Op {
 		if p.at(at).is(versus) {
 			p.contrast(c, at)
 		}
+		if label := choiceLabel(a, b); label != "" && p.at(at).is(or) && len(c.atoms) == 2 && !p.says(either) {
+			p.tie(at, at, Choice{"Only those labelled " + label, "/"}, Choice{"Either one", "or either"})
+		}
 		if both := shared(a.cond.Values, b.cond.Values); len(both) > 0 && col.role == diseaseRole && a.column == b.column {
 			a.cond.Core, b.cond.Core = both, both // "gastric or GEJ" is one label
 		}
@@ -297,6 +301,10 @@ func (p *parser) link(c *clause, k int) reading.Op {
 	}
 	if a.cond.Bound != "" || b.cond.Bound != "" || !col.isText() {
 		if a.cond.Op == reading.Equal && b.cond.Op == reading.Equal {
+			if p.says(both) && col.Table.Repeats() && !col.PerEntity {
+				a.cond, b.cond = ever(a.cond), ever(b.cond)
+				return reading.And
+			}
 			return reading.Or
 		}
 		return reading.And
@@ -307,18 +315,31 @@ func (p *parser) link(c *clause, k int) reading.Op {
 		return p.linkTreatments(c, a, b, listed && !insists, says(slash))
 	case !says(and, slash, plus) && a.column == b.column && len(b.cond.Values) > 0 && len(shared(a.cond.Values, b.cond.Values)) == len(b.cond.Values) && col.role == diseaseRole:
 		return ""
-	case insists && !together && !col.PerEntity && col.Table.Repeats():
+	case insists && !together && (!col.PerEntity && col.Table.Repeats() && !col.isOneAnEntity() || col.Table != p.Table):
 		a.cond, b.cond = ever(a.cond), ever(b.cond)
 		return reading.And
 	case insists && col.isList() && col.role != diseaseRole, col.role == endpointRole && !says(slash):
 		return reading.And
 	case !together, listed && !insists && slices.Contains([]string{diseaseRole, phaseRole, locationRole}, col.role), listed && c.atoms[0].negator != nil:
-		if !says(and, pause, slash, plus, to) && b.from > a.to+1 {
+		// Of another table's rows, "English and French" may ask for both or for either.
+		if !says(and, pause, slash, plus, to) && b.from > a.to+1 || col.Table != p.Table && says(and) && p.manyOf(col.Table) {
 			p.unplace(a.from, b.to)
 		}
 		return reading.Or
 	}
 	return reading.And
+}
+
+// choiceLabel returns the stored label, such as "Chemo/TKI", that "a or b" may be the wording of.
+func choiceLabel(a, b *atom) string {
+	if a.column == b.column && a.column.role == controlRole {
+		for _, cell := range shared(a.cond.Values, b.cond.Values) {
+			if strings.Count(cell, "/") == 1 && !strings.Contains(cell, "+") && slices.ContainsFunc(a.head.values, (*value).isClass) {
+				return cell
+			}
+		}
+	}
+	return ""
 }
 
 func (p *parser) linkTreatments(c *clause, a, b *atom, listed, slashed bool) reading.Op {
@@ -364,6 +385,8 @@ func (p *parser) negate(c *reading.Condition, col *column) *reading.Condition {
 	switch {
 	case c.Op == reading.Not:
 		return c.Parts[0]
+	case c.Op == reading.Ever:
+		return wrap(reading.Never, c.Parts[0])
 	case col != nil && col.isFlag() && c.Op == reading.Is:
 		flipped := col.flag(!slices.Equal(c.Values, col.yes) || len(col.yes) == 0 && c.Terms[0] == "no")
 		flipped.Phrase, flipped.Start, flipped.End = c.Phrase, c.Start, c.End

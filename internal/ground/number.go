@@ -74,8 +74,8 @@ func (p *parser) comparisonAt(i int) *comparison {
 	if p.at(c.from-1).is(dash) && p.at(c.from-1).end == p.at(c.from).start && p.at(c.from-2).end < p.at(c.from-1).start && p.at(c.from-2).number == "" {
 		c.bound, c.from = "-"+c.bound, c.from-1
 	}
-	if strings.HasSuffix(p.at(i).text, "0s") && isYear(c.bound) {
-		c.upper = c.bound[:3] + "9"
+	if strings.HasSuffix(p.at(i).text, "0s") {
+		c.upper = c.bound[:len(c.bound)-1] + "9"
 	}
 	before := p.seek(c.from-1, -1, func(t *token) bool {
 		return t.is(article) || t.is(period) && isYear(c.bound) && p.at(c.from-2).is(article)
@@ -169,7 +169,7 @@ func (p *parser) placeComparison(c *comparison) {
 	}
 	col := columns[0]
 	cond := p.compare(col, c)
-	if cond == nil {
+	if cond == nil || named >= 0 && named < c.from && p.at(named-1).is(average, median, extreme) && !p.clinical {
 		return
 	}
 	from := c.from

@@ -269,6 +269,15 @@ func (p *parser) showImplied(i int) {
 
 // checkShape completes a breakdown with its count, and refuses the shapes that make no sense.
 func (p *parser) checkShape() {
+	p.checkJoins()
+	if p.eachEntity && slices.ContainsFunc(p.Measures, func(m reading.Measure) bool {
+		return m.Func != reading.Count && (m.Func != reading.Average && m.Func != reading.Median || !p.clinical)
+	}) {
+		p.unplace(0, len(p.tokens)-1)
+	}
+	if len(p.Show)+len(p.Measures)+len(p.Groups) == 0 && (p.lookup && p.earlier == nil || !p.clinical && p.says(details)) {
+		p.showAll()
+	}
 	if p.eachEntity && len(p.Measures) == 1 && p.Measures[0].Func == reading.Count && p.Table.Repeats() && p.Measures[0].Column != p.Table.Key {
 		p.Groups = append(p.Groups, reading.Group{Column: p.Table.Key})
 	}
@@ -292,4 +301,27 @@ func (p *parser) checkShape() {
 	}
 	p.Values = len(p.Measures) == 0 && len(p.Show) > 0 && p.Order == nil && p.earlier == nil && !p.lookup &&
 		(p.says(distinct) && !p.clinical || p.Where == nil && !p.any(0, len(p.tokens), (*token).isNoun) && p.clinical)
+}
+
+// showAll shows as much about an entity as a list has room for, the columns of known meaning first.
+func (p *parser) showAll() {
+	const room = 12
+	columns := p.own(p.columns)
+	slices.SortStableFunc(columns, func(a, b *column) int { return interest(b) - interest(a) })
+	for _, c := range columns {
+		if len(addOnce(slices.Clone(p.Show), p.Table.Show...)) < room {
+			p.Show = append(p.Show, c.Column)
+		}
+	}
+	slices.SortStableFunc(p.Show, func(a, b *profile.Column) int {
+		return slices.Index(p.Table.Columns, a) - slices.Index(p.Table.Columns, b)
+	})
+}
+
+func interest(c *column) int {
+	key := []string{endpointRole, sizeRole, startRole, yearRole, sponsorRole, "status", phaseRole, diseaseRole}
+	if c.holdsNames() && c.Distinct > 25 {
+		return len(key)
+	}
+	return slices.Index(key, c.role)
 }

@@ -295,6 +295,9 @@ func (p *parser) absent(i int, v *value, columns []*column) []*match {
 		}
 		return nil
 	}
+	if t.isDual() {
+		return nil // the table may name both drugs without the label
+	}
 	c := columns[0]
 	if v.concept != nil && v.concept.Near != nil {
 		if near := p.locate(v.concept.Near); len(near.matches) > 0 || near.concept.Near != nil {
@@ -386,8 +389,10 @@ func (p *parser) storedMatches(i int, v *value) []*match {
 		}
 	}
 	// An ordinary word that some cell happens to hold, such as "multiple", needs its column named.
-	if c := matches[0].column; p.clinical && p.words.Common[t.key] && c.role != nameRole && len(c.Note.Values) == 0 && !slices.ContainsFunc(p.atoms, func(a *atom) bool { return a.column == c }) {
-		p.tieColumns(i, i, "{} is "+quote(matches[0].spellings[0]), []*column{c})
+	if c := matches[0].column; p.clinical && p.words.Common[t.key] && c.role != nameRole && len(c.Note.Values) == 0 &&
+		!p.any(0, len(p.tokens), func(o *token) bool { return o != t && o.foundIn([]*column{c}) }) {
+		words := c.Label() + " contains " + quote(matches[0].spellings[0])
+		p.tie(i, i, Choice{words, words})
 		return nil
 	}
 	if len(matches) > 1 {

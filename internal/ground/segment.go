@@ -206,7 +206,7 @@ func (s *segmenter) offerKnown(i, j int) {
 			t.number = argument(t.tags, numeral)
 		}
 	}
-	if j > i+1 && s.allFunctional(i, j) && g.Words[key] {
+	if s.allFunctional(i, j) && s.accidental(i, j, key) {
 		return // "is t" is not "ist"
 	}
 	if found := s.terms[key]; found != nil {

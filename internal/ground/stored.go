@@ -62,7 +62,7 @@ func (s *segmenter) walkCells(c *column, i int, report func(j int, h hit)) {
 			if end, ok = matchKey(cell, end, s.words[j].Key); !ok {
 				break
 			}
-			if h := (hit{int(p.value), int(p.start), end}); c.isItem(h) || c.holdsNames() && s.partOfName(i, j+1) {
+			if h := (hit{int(p.value), int(p.start), end}); c.isItem(h) && (s.clinical || c.isList() && s.cells[s.key(i, j+1)] == nil) || c.holdsNames() && s.partOfName(i, j+1) {
 				report(j+1, h)
 			}
 		}
@@ -93,7 +93,7 @@ func (s *segmenter) offerMatches(i, j int, matches []*match) {
 	if len(t.values) > 0 && (len(t.values[0].matches) > 0 || t.values[0].concept.Kind != programmeKind && s.placeable(t.values[0])) {
 		return // the glossary knows the phrase better
 	}
-	matches = keep(matches, func(m *match) bool { return len(m.cells) > 0 && s.plausible(m, i, j) })
+	matches = keep(matches, func(m *match) bool { return len(m.cells) > 0 && s.plausible(m, i, j) && (m.item || len(t.values) == 0) })
 	if slices.ContainsFunc(matches, func(m *match) bool { return m.item }) {
 		matches = keep(matches, func(m *match) bool { return m.item || m.column.holdsNames() })
 	}
@@ -125,6 +125,8 @@ func (s *segmenter) plausible(m *match, i, j int) bool {
 	case c.role == nameRole && s.glossary().Common[t.key]:
 		// A trial may be called by an ordinary word.
 		return t.text == strings.ToUpper(t.text) || i > 0 && s.tagged(s.words[i-1].Key, of, as, during, article, asks)
+	case !s.clinical && j == i+1 && c.Kind != profile.Category && t.text == strings.ToLower(t.text) && !strings.Contains(m.spellings[0], t.text) && s.text != strings.ToLower(s.text):
+		return false // someone who uses capitals would have given a name its own
 	case !m.item && t.isColumn():
 		return false
 	}

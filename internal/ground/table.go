@@ -61,9 +61,18 @@ func (p *parser) suitTable(i int, t *token) {
 	if t.isNoun() && t.nouns[0].table != p.Table && len(own) > 0 && t.names(func(c *column) bool { return c == own[0] }) && t.columns[0].score == wholeName {
 		t.nouns = nil
 	}
+	if t.isNoun() && t.nouns[0].table == p.Table && len(own) > 0 && t.columns[0].score == wholeName && !p.says(count) && !p.any(0, i-1, (*token).isColumn) {
+		t.nouns, t.columns = nil, []named{{own[0], wholeName}} // "the cost of", where costs have a cost
+		return
+	}
 	if t.isNoun() {
 		t.columns = nil
 		return
+	}
+	// In "a cat that is age 3" the age may be the cat's.
+	near := p.at(p.seek(i-1, -1, (*token).idle))
+	if slices.ContainsFunc(t.columns, func(n named) bool { return n.Table != p.Table && near.isOf(n.Table) && !near.isOf(p.Table) }) && len(own) > 0 && near != p.at(i-1) {
+		p.unplace(i, i)
 	}
 	// "the name of the singer" and "singer name" say whose column it is.
 	owner := p.at(p.seek(i+1, 1, func(t *token) bool { return t.is(of, article, and, pause, anyOne) || t.isColumn() && !t.isNoun() }))
@@ -116,5 +125,30 @@ func (p *parser) readRelations() {
 			continue
 		}
 		p.unplace(i, i)
+	}
+}
+
+// manyOf reports whether one entity can have several rows of another table.
+func (p *parser) manyOf(other *profile.Table) bool {
+	return slices.ContainsFunc(p.profile.Path(p.Table, other), func(s profile.Step) bool { return s.Many })
+}
+
+// checkJoins refuses the readings of a question on several tables that are too often not what was meant.
+func (p *parser) checkJoins() {
+	for i, t := range p.tokens {
+		foreign := t.isColumn() && t.used && !t.isValue() && !t.names(func(c *column) bool { return c.Table == p.Table })
+		unnamed := foreign && t.columns[0].score < wholeName-1 && !slices.ContainsFunc(p.tokens, func(o *token) bool { return o.isNoun() && o.isOf(t.columns[0].Table) })
+		// "For each manufacturer" wants names, where the column holds only their codes.
+		coded := t.names(func(c *column) bool {
+			return slices.ContainsFunc(p.Groups, func(g reading.Group) bool { return g.Column == c.Column }) && p.nouns[t.key] != nil && !c.isText()
+		})
+		if unnamed || coded || t.is(both) && !p.clinical {
+			p.unplace(i, i)
+		}
+	}
+	for _, c := range p.Where.Conjuncts() {
+		if c.Op == reading.Never && slices.ContainsFunc(p.Show, func(shown *profile.Column) bool { return shown.Table != p.Table && p.manyOf(shown.Table) }) {
+			p.unplace(0, len(p.tokens)-1)
+		}
 	}
 }

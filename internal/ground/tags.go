@@ -61,6 +61,9 @@ const (
 	includes tag = "include"
 	uses     tag = "use"
 	kindOf   tag = "kind"
+	another  tag = "another"
+	whatever tag = "whatever" // some treatment or other
+	details  tag = "details"
 	versus   tag = "versus"
 	compare  tag = "compare"
 

@@ -105,8 +105,8 @@ func slips(typed, known string) int {
 	}
 	sameSound := func() bool { return consonants(typed) == consonants(known) }
 	switch {
-	case a == b:
-		return 0
+	case a == b, a == "" && strings.HasPrefix(known, typed) && strings.Contains("drs", b):
+		return 0 // the same word, or another form of it
 	case a == "" && len(b) == 1, len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]:
 		return 1 // a letter left out, or two exchanged
 	case len(a) == 1 && len(b) <= 1 && (len(typed) >= anyLetter || len(typed) >= 6 && sameSound()):

@@ -34,6 +34,8 @@ func (v *value) role() string {
 	return v.matches[0].column.role
 }
 
+func (v *value) isClass() bool { return v.concept != nil && v.concept.Kind == classKind }
+
 func (v *value) is(name string) bool { return v.concept != nil && v.concept.Name == name }
 
 func (m *match) add(h hit, direct bool) {
@@ -166,7 +168,31 @@ func (x *lexicon) search(c *column, concept *glossary.Concept) *match {
 			}
 		}
 	}
+	if concept.Kind == drugKind {
+		x.addMisspelt(m, concept)
+	}
 	return m
+}
+
+// addMisspelt adds the cells in which a drug's name has a slip that makes no other known word.
+func (x *lexicon) addMisspelt(m *match, drug *glossary.Concept) {
+	const longEnough = 8
+	name := drug.Aliases[0].Key
+	if len(name) < longEnough {
+		return
+	}
+	var slipped []string
+	for word := range m.column.index().words {
+		if slips(word, name) == 1 && !x.words.Words[word] && !x.words.Common[word] && (len(word) != len(name) || consonants(word) == consonants(name)) {
+			slipped = append(slipped, word)
+		}
+	}
+	slices.Sort(slipped)
+	for _, word := range slipped {
+		for _, h := range m.column.index().find(word) {
+			m.add(h, false)
+		}
+	}
 }
 
 func (m *match) addNoted(stored string, direct bool) {
@@ -182,6 +208,8 @@ func (x *lexicon) stands(c *column, h hit, a glossary.Alias, family []*glossary.
 	text, cell := c.text(h), c.Values[h.value].Text
 	switch role := roleFor(family[0]); {
 	case a.Capitals && text != strings.ToUpper(text), x.denied(cell[:h.start]):
+		return false
+	case !a.Typed && len(text) <= 3 && !c.isItem(h):
 		return false
 	case len(text) <= 3 && text == strings.ToLower(text) && text != strings.ToUpper(text) && !c.isItem(h):
 		return false // a short abbreviation in lower case is likelier an ordinary word
