@@ -45,12 +45,17 @@ func (r *Reading) Key() string {
 			summed = append(summed, r.Order.Column)
 		}
 	}
+	for _, g := range r.Groups {
+		if r.Limit > 0 || r.Having != nil {
+			summed = append(summed, g.Column)
+		}
+	}
 	if r.Values && len(r.Show) == 1 {
 		summed = append(summed, r.Show[0])
 	}
 	where := normal(withoutGuards(r.Where, summed...), r.Table, true)
-	return digest(fmt.Sprintf("%q %q %q %t %q %q %v %q %d",
-		table, where, slices.Compact(shown), r.Values, measures, groups, r.havingKey(), order, r.Limit))
+	return digest(fmt.Sprintf("%q %q %q %t %q %q %v %t %q %d",
+		table, where, slices.Compact(shown), r.Values, measures, groups, r.havingKey(), r.CountGroups, order, r.Limit))
 }
 
 // Key is equal for two conditions that select the same cells. c may be nil.

@@ -2,6 +2,7 @@ package reading
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sqlc-dev/meyer/ast"
 
@@ -81,11 +82,27 @@ func (r *sqlReader) group(e ast.Expr) (Group, bool) {
 	if c, length := r.datePrefix(e); c != nil {
 		return Group{Column: c, ByYear: length == len("2006")}, length == len("2006") || length >= len("2006-01-02")
 	}
-	if merge, ok := r.q.Expand(e).(*ast.CaseExpr); ok && sqleval.Compile(r.q, merge) != nil {
-		c := r.plain(merge.Else)
-		return Group{Column: c}, c != nil && c.Kind != profile.Number
+	merge, ok := r.q.Expand(e).(*ast.CaseExpr)
+	if !ok {
+		return Group{}, false
 	}
-	return Group{}, false
+	x, c := sqleval.Compile(r.q, merge), r.plain(merge.Else)
+	if x == nil || c == nil || c.Kind == profile.Number {
+		return Group{}, false
+	}
+	g := Group{Column: c}
+	for _, v := range c.Values {
+		name, own := x.Of(sqleval.Cell(c, v.Text)).String(), profile.Trim(v.Text)
+		if profile.Trim(name) == own {
+			continue
+		}
+		at := slices.IndexFunc(g.Same, func(same []string) bool { return same[0] == name })
+		if at < 0 {
+			at, g.Same = len(g.Same), append(g.Same, []string{name})
+		}
+		g.Same[at] = append(g.Same[at], own)
+	}
+	return g, true
 }
 
 // datePrefix returns the Date column of which e gives the first characters, and how many.

@@ -133,7 +133,10 @@ func conjoin(parts ...*Condition) *Condition {
 		column := guarded(part)
 		implied := column != nil && (slices.ContainsFunc(kept, func(c *Condition) bool { return guarded(c) == column }) ||
 			slices.ContainsFunc(all, func(c *Condition) bool { return c.Column == column && c.Op != Blank }))
-		if !implied {
+		// A pattern with no text, beside a bound, only keeps out the cells that are no date or number.
+		wellFormed := part.Op == Has && part.Terms[0] == "" &&
+			slices.ContainsFunc(all, func(c *Condition) bool { return c.Column == part.Column && c.Bound != "" })
+		if !implied && !wellFormed {
 			kept = append(kept, part)
 		}
 	}

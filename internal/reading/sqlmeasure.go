@@ -25,7 +25,12 @@ func (r *sqlReader) measure(e ast.Expr, rows *rowSource) (Measure, bool) {
 		return r.share(e, rows)
 	}
 	if column, part, ok := r.count(call, rows); ok {
-		return Measure{Func: Count, Column: column}, part == nil
+		m := Measure{Func: Count, Column: column}
+		if call.Distinct && part == nil {
+			g, _ := r.group(call.Args[0])
+			m.Same = g.Same
+		}
+		return m, part == nil
 	}
 	f := aggregates[strings.ToLower(call.Name.Name)]
 	if f == "" || len(call.Args) != 1 || call.Filter != nil || call.Distinct {
@@ -69,7 +74,7 @@ func (r *sqlReader) unrounded(e ast.Expr) ast.Expr {
 
 // count reads a count of rows or of a column's distinct values; part is any test that limits it.
 func (r *sqlReader) count(call *ast.FuncCall, rows *rowSource) (column *profile.Column, part *Condition, ok bool) {
-	if call == nil || len(call.Args) > 1 {
+	if call == nil || len(call.Args) > 1 || call.Distinct && len(call.Args) == 0 {
 		return nil, nil, false
 	}
 	if call.Filter != nil {
@@ -89,7 +94,8 @@ func (r *sqlReader) count(call *ast.FuncCall, rows *rowSource) (column *profile.
 		part, counted = All(part, r.condition(counted, true)), nil
 	}
 	if counted != nil && !r.isNumber(counted, 1) {
-		if column = r.plain(counted); column == nil || summed {
+		g, ok := r.group(counted)
+		if column = g.Column; !ok || g.ByYear || summed {
 			return nil, nil, false
 		}
 		if call.Distinct {

@@ -89,6 +89,13 @@ func (in *inspection) intended(t *test, leaf *reading.Condition, term string, f 
 		}
 		return f
 	}
+	if slices.ContainsFunc(t.column.Table.Note.Always, func(always string) bool { return spelling(always) == spelling(term) }) {
+		f.Message += " The notes say that it is true of every row."
+		if edit, ok := in.query.DropCondition(t.node); ok && !t.negated && len(t.literals) == 1 && len(in.chain(t.node, ast.OpOr)) == 1 {
+			f.Fix = []sqltree.Edit{edit}
+		}
+		return f
+	}
 	if cells := coded(term, t.column); len(cells) > 0 {
 		return in.respell(t, term, cells, f)
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"trialbot/internal/glossary"
 	"trialbot/internal/profile"
 )
 
@@ -64,11 +65,18 @@ func misleads(value, term string) bool {
 func alphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // anotherName reports whether term, though a letter or two from a stored value, is something in
-// its own right. A short word that differs is no slip: hepatitis B is not hepatitis C.
+// its own right: a name in the glossary, or one with a short word that differs, as in hepatitis B.
 func anotherName(term, stored string) bool {
+	if spelling(term) == spelling(stored) {
+		return false
+	}
+	g := glossary.Clinical()
+	if own, other := g.Concepts[glossary.Key(term)], g.Concepts[glossary.Key(stored)]; len(own) > 0 {
+		return !slices.ContainsFunc(own, func(s glossary.Sense) bool { return slices.Contains(other, s) })
+	}
 	split := func(s string) []string { return strings.FieldsFunc(s, func(r rune) bool { return !alphanumeric(r) }) }
 	known := split(stored)
 	return slices.ContainsFunc(split(term), func(word string) bool {
 		return len(word) < 5 && !slices.ContainsFunc(known, func(k string) bool { return spelling(k) == spelling(word) })
-	}) && spelling(term) != spelling(stored) && !strings.Contains(spelling(term), spelling(stored))
+	}) && !strings.Contains(spelling(term), spelling(stored))
 }

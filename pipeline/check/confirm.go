@@ -24,6 +24,7 @@ type suspicion struct {
 	// ifItMatters marks an error that is only a caution if its repair leaves the answer as it is,
 	// such as a missed spelling in rows that other conditions rule out anyway.
 	ifItMatters bool
+	givenRows   bool       // and then only if that answer has rows, since any condition suits an empty one
 	tests       []ast.Expr // of a coverage finding: the tests that it would replace
 }
 
@@ -48,7 +49,7 @@ func (in *inspection) confirm(ctx context.Context, suspicions []suspicion) []Fin
 			if tried++; tried == 1 {
 				before = in.answer(ctx, in.sql)
 			}
-			if before != nil && maps.Equal(before, in.answer(ctx, sqltree.Apply(in.sql, s.Fix...))) {
+			if before != nil && (len(before) > 1 || !s.givenRows) && maps.Equal(before, in.answer(ctx, sqltree.Apply(in.sql, s.Fix...))) {
 				s.Severity, s.Fix = finding.Caution, nil
 				s.Message += " With the present data, that does not change the answer."
 			}

@@ -11,6 +11,7 @@ import (
 	"trialbot/internal/sqltext"
 	"trialbot/internal/sqltree"
 	"trialbot/pipeline/check/finding"
+	"trialbot/pipeline/explain"
 )
 
 // counting finds the counts and sums that take an entity once for each of its rows or spellings.
@@ -21,13 +22,12 @@ func (in *inspection) counting() []suspicion {
 			continue
 		}
 		table := s.Sources[0].Table
-		byEntity := slices.ContainsFunc(s.Select.GroupBy, func(e ast.Expr) bool { return table.Key != nil && in.uses(e, table.Key) })
 		var counts, sums []*ast.FuncCall
 		for _, call := range sqltree.Aggregates(s.Select) {
 			switch column := in.argument(call); {
 			case sqltree.Call(call, "count") != nil && call.Distinct:
 				found = append(found, in.paddedCount(call)...)
-			case byEntity || !table.Repeats():
+			case in.byEntity(s, table) || !table.Repeats():
 			case sqltree.Call(call, "count") != nil && (len(call.Args) == 0 || column != nil || len(in.query.RefsIn(call)) == 0):
 				counts = append(counts, call)
 			case sqltree.Call(call, "sum", "total", "avg", "median") != nil && column != nil && column.PerEntity && !call.Distinct:
@@ -37,6 +37,11 @@ func (in *inspection) counting() []suspicion {
 		found = slices.Concat(found, in.rowCounts(s, counts), in.rowSums(s, sums), in.splitGroups(s))
 	}
 	return found
+}
+
+// byEntity reports whether s takes each of the table's entities on its own.
+func (in *inspection) byEntity(s *sqltree.Scope, table *profile.Table) bool {
+	return table.Key != nil && slices.ContainsFunc(s.Select.GroupBy, func(e ast.Expr) bool { return in.uses(explain.Term(in.query, s, e), table.Key) })
 }
 
 func (in *inspection) argument(call *ast.FuncCall) *profile.Column {
@@ -150,7 +155,7 @@ func (in *inspection) paddedCount(call *ast.FuncCall) []suspicion {
 func (in *inspection) splitGroups(s *sqltree.Scope) []suspicion {
 	var found []suspicion
 	for _, e := range s.Select.GroupBy {
-		c := in.query.Column(e)
+		c := in.query.Column(explain.Term(in.query, s, e))
 		if c == nil || c.Kind != profile.Category {
 			continue
 		}

@@ -10,6 +10,7 @@ import (
 	"trialbot/internal/reading"
 	"trialbot/internal/sqltree"
 	"trialbot/pipeline/check/finding"
+	"trialbot/pipeline/plan"
 )
 
 // Verdict says whether a query says what a question says.
@@ -42,13 +43,18 @@ func Compare(asked *ground.Result, parsed *reading.Parsed) Comparison {
 type coverage struct {
 	asked  *ground.Result
 	parsed *reading.Parsed
-	query  *sqltree.Query
+	// intended overlooks the numbers that are compared as text, which are value errors.
+	intended *reading.Parsed
+	query    *sqltree.Query
 	Comparison
 	found []suspicion
 }
 
 func compare(asked *ground.Result, parsed *reading.Parsed) (Comparison, []suspicion) {
-	c := &coverage{asked: asked, parsed: parsed, query: parsed.Query}
+	c := &coverage{asked: asked, parsed: parsed, intended: parsed, query: parsed.Query}
+	if !parsed.Whole {
+		c.intended = reading.Intended(parsed.Query)
+	}
 	switch {
 	case asked.Intent == ground.Lacks:
 		c.add(certain(finding.New(finding.Coverage, finding.Error, "not-recorded", c.query.Root,
@@ -65,7 +71,7 @@ func compare(asked *ground.Result, parsed *reading.Parsed) (Comparison, []suspic
 	switch {
 	case slices.ContainsFunc(c.found, func(s suspicion) bool { return s.Kind == finding.Coverage && s.Severity == finding.Error }):
 		c.Verdict = Disagrees
-	case asked.Complete() && c.wholeQuery() && len(c.Missing)+len(c.Unexplained) == 0:
+	case asked.Complete() && c.intended.Whole && len(c.Missing)+len(c.Unexplained) == 0:
 		c.Verdict, c.Exact = Agrees, len(c.found) == 0
 	case asked.Complete() && parsed.Whole:
 		c.Verdict = Disagrees
@@ -92,9 +98,6 @@ func (c *coverage) trusted() bool {
 	return c.asked.Complete() && c.parsed.Whole
 }
 
-// wholeQuery is Parsed.Whole, but overlooks the numbers compared as text, which are value errors.
-func (c *coverage) wholeQuery() bool { return c.parsed.Whole || reading.Intended(c.query).Whole }
-
 // filter is one conjunct of the query, and how the question accounts for it.
 type filter struct {
 	reading.Filter
@@ -110,10 +113,13 @@ type mismatch struct {
 }
 
 func (c *coverage) conditions() {
+	if len(c.query.Root.Cores) > 1 {
+		return
+	}
 	asks := withoutAbsent(c.asked.Where).Conjuncts()
 	var filters []*filter
 	var all []*reading.Condition
-	for _, f := range reading.Intended(c.query).Filters {
+	for _, f := range c.intended.Filters {
 		f.Condition = withoutAbsent(sharingAbsent(f.Condition, places(c.asked.Where)))
 		filters, all = append(filters, &filter{Filter: f}), append(all, f.Condition)
 	}
@@ -121,7 +127,10 @@ func (c *coverage) conditions() {
 	for _, ask := range asks {
 		if reading.Implies(reading.All(all...), widest(ask)) || c.broadly(ask, filters) {
 			enforced = append(enforced, ask)
-		} else {
+		} else if reading.Implies(reading.All(all...), widest(byRow(ask))) {
+			enforced = append(enforced, byRow(ask))
+			c.negatesRows(ask, filters)
+		} else if !ask.Implied {
 			unenforced = append(unenforced, ask)
 		}
 	}
@@ -151,6 +160,18 @@ func (c *coverage) broadly(ask *reading.Condition, filters []*filter) bool {
 		}
 	}
 	return false
+}
+
+// negatesRows reports a query that leaves out an entity's rows, where the question leaves out the entity.
+func (c *coverage) negatesRows(ask *reading.Condition, filters []*filter) {
+	filters = slices.DeleteFunc(slices.Clone(filters), func(f *filter) bool { return !sharesColumn(ask, f.Condition) })
+	if len(filters) == 0 || !c.asked.Complete() {
+		return
+	}
+	noun := c.asked.Table.Noun
+	f := finding.New(finding.Value, finding.Error, "rows-counted", filters[0].Expr,
+		"For %s, the query tests each row on its own, so it keeps a %s that has other rows which fail.", stated(ask), noun)
+	c.add(doubtful(f.With(c.replacement(ask, filters[:1])...)))
 }
 
 // harmless reports whether f only keeps out the unusable cells of a column that the question concerns.
@@ -201,7 +222,7 @@ func (c *coverage) accounts(enforced []*reading.Condition, f *filter) bool {
 		return slices.ContainsFunc(asks, func(ask *reading.Condition) bool { return reading.Implies(narrowest(ask), f.Condition) })
 	}
 	ask := reading.All(left...)
-	omitted := omissions(ask, f.Condition)
+	values, omitted := omissions(ask, f.Condition)
 	s := suspicion{tests: []ast.Expr{f.Expr}}
 	switch {
 	case reading.Implies(narrowest(ask), f.Condition) || len(served) > 1 && touchesEach(ask, f.Condition, false):
@@ -213,9 +234,12 @@ func (c *coverage) accounts(enforced []*reading.Condition, f *filter) bool {
 		s.Finding = c.differs(reading.All(served...), []*filter{f})
 		c.Unexplained = append(c.Unexplained, f.Condition)
 	}
-	if c.asked.Complete() {
+	switch {
+	case c.asked.Complete() && (s.Severity == finding.Error || akin(values, f.Condition)):
 		s.Fix = c.replacement(reading.All(served...), []*filter{f})
-	} else if s.Kind == finding.Coverage && s.Severity == finding.Error {
+	case s.ifItMatters && len(served) == 1 && len(ask.Parts) == 0:
+		s.Fix = c.replacement(core(ask), []*filter{f})
+	case s.Severity == finding.Error:
 		return true // the words that were not placed may narrow it so
 	}
 	c.add(s)
@@ -278,7 +302,7 @@ func (c *coverage) report(m *mismatch) {
 		s.Finding = finding.New(finding.Coverage, finding.Error, "extra-condition", f.Expr,
 			"The query requires that %s, which the question does not ask for.", describe(f.Condition))
 		if edit, ok := c.query.DropCondition(f.Expr); ok {
-			s.Fix = []sqltree.Edit{edit}
+			s.Fix, s.ifItMatters, s.givenRows = []sqltree.Edit{edit}, true, true
 		}
 	default:
 		if !c.misput(ask, m.filters, &s) {
@@ -305,7 +329,7 @@ func (c *coverage) misput(ask *reading.Condition, filters []*filter, s *suspicio
 	if misspelt {
 		s.Kind, s.Rule = finding.Value, "absent-value"
 	}
-	if c.asked.Complete() || misspelt && len(leaves) == 1 && len(ask.Parts) == 0 {
+	if c.asked.Complete() || misspelt && (len(ask.Parts) == 0 || ask.Op == reading.All(put...).Op) {
 		s.Fix = c.replacement(ask, filters)
 		return true
 	}
@@ -336,7 +360,7 @@ func (c *coverage) testedUnread(ask *reading.Condition) bool {
 			return !opaque(f.Condition) && f.Expr.Pos() <= ref.Node.Pos() && ref.Node.End() <= f.Expr.End()
 		})
 	}
-	return !c.wholeQuery() && slices.ContainsFunc(c.query.Refs, func(ref *sqltree.Ref) bool {
+	return !c.intended.Whole && slices.ContainsFunc(c.query.Refs, func(ref *sqltree.Ref) bool {
 		return sharesColumn(ask, &reading.Condition{Column: ref.Column}) && !read(ref)
 	})
 }
@@ -377,9 +401,9 @@ func compile(ask *reading.Condition, s *sqltree.Scope) string {
 			continue
 		}
 		if len(s.Sources) == 1 && source.Node.Alias == nil {
-			return predicate(ask, "")
+			return plan.Predicate(ask, "")
 		}
-		return predicate(ask, source.Name)
+		return plan.Predicate(ask, source.Name)
 	}
 	return ""
 }
@@ -393,6 +417,13 @@ func (c *coverage) addition(ask *reading.Condition) []sqltree.Edit {
 
 func (c *coverage) replacement(ask *reading.Condition, filters []*filter) []sqltree.Edit {
 	slices.SortFunc(filters, func(a, b *filter) int { return a.Expr.Pos() - b.Expr.Pos() })
+	ask = mapLeaves(ask, true, func(leaf *reading.Condition, _ bool) *reading.Condition {
+		own := *leaf // of two identical columns, keep the one that the query uses
+		if used := filters[0].Condition.Leaves()[0].Column; sameColumn(used, leaf.Column) {
+			own.Column = used
+		}
+		return &own
+	})
 	text := compile(ask, c.query.ScopeOf(filters[0].Expr))
 	if text == "" {
 		return nil

@@ -26,8 +26,8 @@ func TestCoverageErrors(t *testing.T) {
 		{"trials with more than 500 patients", where + "enrolment > 600", "different-condition", "enrolment > 500"},
 		{"trials that started in 2018", where + "start_date BETWEEN '2018-01-01' AND '2018-12-31'", "", ""},
 		{"trials with follow-up over 24 months", where + "follow_up_months > 12", "different-condition text-and-number", "AS REAL) > 24"},
-		{"ipilimumab trials", where + "regimen = 'Ipilimumab'", "narrower?", "Ipilimumab"},
-		{"nivolumab or ipilimumab trials", where + "regimen = 'Nivolumab|Ipilimumab'", "different-condition", " OR "},
+		{"trials testing ipilimumab", where + "regimen = 'Ipilimumab'", "narrower?", "Ipilimumab"},
+		{"trials testing nivolumab or ipilimumab", where + "regimen = 'Nivolumab|Ipilimumab'", "different-condition", " OR "},
 		{"keytruda trials", where + "regimen LIKE '%keytruda%'", "absent-value", "embrolizumab"},
 		{"RCC trials", where + "disease = 'RCC'", "absent-value", "'Renal Cell Carcinoma'"},
 		{"how many melanoma trials?", melanoma, "different-result", ""},
@@ -60,7 +60,7 @@ func TestCompare(t *testing.T) {
 		{"breast cancer trials", melanoma, check.Disagrees, "disease = 'Melanoma'"},
 		{"zorblaxed melanoma trials", melanoma + " AND enrolment > 500", check.CannotTell, "enrolment > 500"},
 		{"melanoma trials", melanoma + " AND enrolment % 2", check.CannotTell, "enrolment % 2"},
-		{"melanoma trials", melanoma + " EXCEPT SELECT trial_id FROM trials WHERE enrolment > 9", check.CannotTell, melanoma + " EXCEPT SELECT trial_id FROM trials WHERE enrolment > 9"},
+		{"melanoma trials", melanoma + " EXCEPT SELECT trial_id FROM trials WHERE enrolment > 9", check.CannotTell, ""},
 	} {
 		parsed, err := reading.FromSQL(b.profile, c.sql)
 		if err != nil {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -24,13 +25,41 @@ func mapLeaves(c *reading.Condition, affirmed bool, f func(leaf *reading.Conditi
 	return &mapped
 }
 
+// core returns leaf with only the values that no reading can leave out: those that it names
+// outright and, where cells list several things, with the least else beside them.
 func core(leaf *reading.Condition) *reading.Condition {
 	if len(leaf.Core) == 0 {
 		return leaf
 	}
 	narrow := *leaf
 	narrow.Values = leaf.Core
+	if len(leaf.Column.Separators) == 0 {
+		return &narrow
+	}
+	narrow.Values = nil
+	fewest := math.MaxInt
+	for _, v := range leaf.Core {
+		n := len(leaf.Column.Items(v))
+		if n < fewest {
+			narrow.Values, fewest = nil, n
+		}
+		if n == fewest {
+			narrow.Values = append(narrow.Values, v)
+		}
+	}
 	return &narrow
+}
+
+// byRow returns ask with each test on all of an entity's rows made a test on one row.
+func byRow(ask *reading.Condition) *reading.Condition {
+	row := *ask
+	if row.Parts = nil; ask.Op == reading.Never {
+		row.Op = reading.Not
+	}
+	for _, part := range ask.Parts {
+		row.Parts = append(row.Parts, byRow(part))
+	}
+	return &row
 }
 
 // widest returns what any defensible reading of ask implies.
@@ -106,17 +135,37 @@ func touchesEach(ask, filter *reading.Condition, outright bool) bool {
 	})
 }
 
-// omissions words the cells that meet ask and not the filter.
-func omissions(ask, filter *reading.Condition) string {
-	omitted := reading.All(ask, &reading.Condition{Op: reading.Not, Parts: []*reading.Condition{filter}})
-	values, blank := reading.Passing(omitted)
+// omissions returns the stored texts that meet ask and not the filter, and words all that does.
+func omissions(ask, filter *reading.Condition) (values []string, text string) {
+	values, blank := reading.Passing(reading.All(ask, &reading.Condition{Op: reading.Not, Parts: []*reading.Condition{filter}}))
 	switch {
 	case len(values) > 0:
-		return spellings(values)
+		return values, spellings(values)
 	case blank:
-		return "the rows where it is blank"
+		return nil, "the rows where it is blank"
 	}
-	return "some rows that fit"
+	return nil, "some rows that fit"
+}
+
+// akin reports whether each of the values holds a term of the filter, or means the same by the notes.
+func akin(values []string, filter *reading.Condition) bool {
+	return len(values) > 0 && !slices.ContainsFunc(values, func(v string) bool {
+		return !slices.ContainsFunc(filter.Leaves(), func(leaf *reading.Condition) bool {
+			return slices.ContainsFunc(leaf.Terms, func(term string) bool {
+				return strings.Contains(spelling(v), spelling(term)) || slices.Contains(synonyms(leaf.Column, term), profile.Trim(v))
+			})
+		})
+	})
+}
+
+// synonyms returns the values that the notes give the same meaning as value.
+func synonyms(c *profile.Column, value string) []string {
+	for _, group := range c.Note.Same {
+		if slices.ContainsFunc(group, func(name string) bool { return spelling(name) == spelling(value) }) {
+			return group
+		}
+	}
+	return nil
 }
 
 func lacking(c *reading.Condition) bool {

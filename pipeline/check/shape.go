@@ -18,10 +18,16 @@ import (
 // both sides wholly read.
 func (c *coverage) shape() {
 	top := c.query.First(c.query.Root)
-	if top == nil || !c.wholeQuery() && !c.parsed.PerRow {
+	if top == nil || !c.intended.Whole && !c.parsed.PerRow {
 		return
 	}
-	if c.measures(top) {
+	if c.asked.CountGroups != c.parsed.CountGroups && c.asked.Having != nil {
+		c.add(certain(c.wrong("different-result", resultOf(top), "Of the question and the query, one counts the groups and the other lists them.")))
+	}
+	if c.parsed.CountGroups {
+		top = c.query.First(top.Sources[0].Select)
+	}
+	if c.asked.CountGroups == c.parsed.CountGroups && c.measures(top) {
 		c.groups(top)
 		c.ranking(top)
 		c.shown(top)

@@ -8,16 +8,14 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"trialbot/internal/glossary"
 	"trialbot/internal/profile"
 	"trialbot/internal/reading"
 )
 
 // spelling is the same for texts that differ only in case, spacing, hyphens or a plural ending.
 func spelling(text string) string {
-	if key := reading.Fold(text); len(key) <= 3 {
-		return key
-	}
-	return reading.Fold(strings.TrimSuffix(strings.ToLower(text), "s"))
+	return glossary.Singular(reading.Fold(text))
 }
 
 // closest returns the candidates that are text in another spelling or, failing that, with a slip
@@ -101,7 +99,7 @@ func newIndex(column *profile.Column) *index {
 	x := &index{column: column, cells: map[string][]string{}, items: map[string][]string{}}
 	for _, v := range column.Values {
 		keys := x.keys(v.Text)
-		whole := strings.Join(keys, "\x01")
+		whole := x.whole(v.Text, keys)
 		x.cells[whole] = append(x.cells[whole], v.Text)
 		for _, key := range keys {
 			if len(keys) > 1 {
@@ -125,7 +123,16 @@ func (x *index) keys(cell string) []string {
 }
 
 // spelt returns the cells that are text, in any spelling and with their items in any order.
-func (x *index) spelt(text string) []string { return x.cells[strings.Join(x.keys(text), "\x01")] }
+func (x *index) spelt(text string) []string { return x.cells[x.whole(text, x.keys(text))] }
+
+// whole joins the items of a cell by its first separator, since "A+B" is not "A/B".
+func (x *index) whole(cell string, keys []string) string {
+	at := strings.IndexAny(cell, strings.Join(x.column.Separators, ""))
+	if at < 0 {
+		return strings.Join(keys, "")
+	}
+	return strings.Join(keys, "\x01"+cell[at:at+1])
+}
 
 // among returns the multi-valued cells that hold text among other items.
 func (x *index) among(text string) []string {

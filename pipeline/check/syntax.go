@@ -43,6 +43,25 @@ func (in *inspection) syntax(err *sqltree.SyntaxError) Finding {
 	return f
 }
 
+// curlyQuotes finds the quotes that a word processor has curled, which SQLite takes for letters.
+func curlyQuotes(sql string) []Finding {
+	f := Finding{Kind: finding.System, Severity: finding.Error, Rule: "syntax", Message: "The query has curly quotes, and SQL needs straight ones."}
+	straight := strings.NewReplacer("‘", "'", "’", "'", "“", `"`, "”", `"`)
+	if straight.Replace(sql) == sql {
+		return nil
+	}
+	for _, t := range lexer.Lex(sql) {
+		if text := sql[t.Pos:t.End]; straight.Replace(text) != text && !strings.ContainsAny(text[:1], "'\"`[") {
+			f.Fix = append(f.Fix, sqltree.Edit{Start: t.Pos, End: t.End, Text: straight.Replace(text)})
+			f.Start, f.End = f.Fix[0].Start, t.End
+		}
+	}
+	if f.Fix == nil {
+		return nil
+	}
+	return []Finding{f}
+}
+
 // rewrite replaces the first group of each match of a pattern.
 type rewrite struct {
 	pattern *regexp.Regexp
@@ -52,13 +71,11 @@ type rewrite struct {
 var rewrites = sync.OnceValue(func() []rewrite {
 	return []rewrite{
 		{regexp.MustCompile("(?i)(^\\s*```(?:sql(?:ite)?)?\\s*|\\s*```\\s*$)"), ""},
-		{regexp.MustCompile(`([‘’])`), "'"},
-		{regexp.MustCompile(`([“”])`), `"`},
 		{regexp.MustCompile(`\pL(')(?:s|t)\b[^']*'`), "''"},
 	}
 })
 
-// rewrites returns the repairs of what chat programs and word processors do to a query.
+// rewrites returns the repairs of a code fence around the query, and of an apostrophe within a string.
 func (in *inspection) rewrites() [][]sqltree.Edit {
 	var candidates [][]sqltree.Edit
 	for _, r := range rewrites() {

@@ -19,6 +19,9 @@ func (in *inspection) system(ctx context.Context) []Finding {
 	var err error
 	if in.query, err = sqltree.Parse(in.sql, in.profile); err != nil {
 		if syntax, ok := errors.AsType[*sqltree.SyntaxError](err); ok {
+			if curly := curlyQuotes(in.sql); curly != nil {
+				return curly
+			}
 			return []Finding{in.syntax(syntax)}
 		}
 		whole.Message = explain.Capital(err.Error()) + "."
@@ -30,6 +33,9 @@ func (in *inspection) system(ctx context.Context) []Finding {
 	}
 	switch dataset.KindOf(err) {
 	case dataset.Invalid, dataset.Refused:
+		if curly := curlyQuotes(in.sql); curly != nil && !in.query.Resolved() {
+			return curly
+		}
 		if findings := append(in.names(), in.functions(err)...); len(findings) > 0 {
 			return findings
 		}

@@ -140,7 +140,7 @@ func (in *inspection) sortedAsText() []suspicion {
 				severity = finding.Caution
 			}
 		case *ast.FuncCall:
-			if sqltree.Aggregate(parent) == nil || sqltree.Call(parent, "min", "max") == nil {
+			if sqltree.Aggregate(parent) == nil || sqltree.Call(parent, "min", "max") == nil || c.PerEntity && in.byEntity(ref.Scope, c.Table) {
 				continue
 			}
 		default:

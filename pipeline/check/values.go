@@ -91,20 +91,7 @@ func (in *inspection) rewrite(t *test, c *reading.Condition) []sqltree.Edit {
 	if t.negated {
 		c = &reading.Condition{Op: reading.Not, Parts: []*reading.Condition{c}}
 	}
-	return []sqltree.Edit{sqltree.Replace(t.node, predicate(c, t.alias()))}
-}
-
-// predicate compiles c so that it can stand beside any other condition.
-func predicate(c *reading.Condition, alias string) string {
-	text := plan.Predicate(c, alias)
-	q, err := sqltree.Parse("SELECT "+text, &profile.Profile{})
-	if err != nil {
-		return text
-	}
-	if b, ok := q.Scopes[0].Select.Columns[0].Expr.(*ast.BinaryExpr); ok && b.Op == ast.OpOr {
-		return "(" + text + ")"
-	}
-	return text
+	return []sqltree.Edit{sqltree.Replace(t.node, plan.Predicate(c, t.alias()))}
 }
 
 // alternatives returns the values that pass t or a test on the same column that is joined to it by OR.
@@ -147,24 +134,20 @@ func (in *inspection) missed(t *test, all []*test) []suspicion {
 		return nil
 	}
 	leaf, x := t.leaves[0], in.index(t.column)
-	var variants, synonyms, lists []string
+	var variants, same, lists []string
 	for _, v := range leaf.Values {
 		variants, lists = append(variants, x.spelt(v)...), append(lists, x.among(v)...)
-		for _, group := range t.column.Note.Same {
-			if slices.ContainsFunc(group, func(name string) bool { return spelling(name) == spelling(v) }) {
-				for _, name := range group {
-					synonyms = append(synonyms, x.spelt(name)...)
-				}
-			}
+		for _, name := range synonyms(t.column, v) {
+			same = append(same, x.spelt(name)...)
 		}
 	}
-	if len(variants) == len(leaf.Values) && len(synonyms)+len(lists) == 0 {
+	if len(variants) == len(leaf.Values) && len(same)+len(lists) == 0 {
 		return nil
 	}
 	taken := in.alternatives(t)
 	variants, lists = except(variants, taken), except(lists, taken)
-	synonyms = except(except(synonyms, taken), variants)
-	widened := in.rewrite(t, &reading.Condition{Op: reading.Is, Column: t.column, Values: slices.Concat(leaf.Values, variants, synonyms), Terms: leaf.Terms})
+	same = except(except(same, taken), variants)
+	widened := in.rewrite(t, &reading.Condition{Op: reading.Is, Column: t.column, Values: slices.Concat(leaf.Values, variants, same), Terms: leaf.Terms})
 
 	switch other := in.rival(t, all); {
 	case other != nil && len(lists) > 0 && len(leaf.Terms) == 1:
@@ -176,9 +159,9 @@ func (in *inspection) missed(t *test, all []*test) []suspicion {
 			"%s also holds %s, which the query takes as something else.", label(t.column), spellings(variants))
 		return []suspicion{doubtful(f.With(widened...))}
 	case in.grounds(t.column): // the question says which values are meant
-	case len(synonyms) > 0:
+	case len(same) > 0:
 		f := finding.New(finding.Value, finding.Caution, "missed-spelling", t.node,
-			"%s also holds %s, which the notes say means the same.", label(t.column), list(synonyms, "and"))
+			"%s also holds %s, which the notes say means the same.", label(t.column), list(same, "and"))
 		return []suspicion{certain(f)}
 	case len(lists) > 0:
 		f := finding.New(finding.Value, finding.Caution, "several-values", t.node,
@@ -194,7 +177,7 @@ func has(column *profile.Column, item string, x *index) *reading.Condition {
 
 // spellings lists values, pointing out the stray spaces that a reader would not see.
 func spellings(values []string) string {
-	if slices.ContainsFunc(values, func(v string) bool { return profile.Trim(v) != v }) {
+	if !slices.ContainsFunc(values, func(v string) bool { return profile.Trim(v) == v }) {
 		return list(values, "and") + " with stray spaces"
 	}
 	return list(values, "and")
