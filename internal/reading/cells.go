@@ -86,17 +86,10 @@ func extent(c *profile.Column, bound string) (from, to float64, ok bool) {
 	if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
 		return 0, 0, false
 	}
-	if wholeNumbers(c) && math.Abs(n) < 1<<52 {
+	if sqleval.WholeNumbers(c) && math.Abs(n) < 1<<52 {
 		return math.Ceil(n), math.Floor(n) + 1, true
 	}
 	return n, math.Nextafter(n, math.Inf(1)), true
-}
-
-func wholeNumbers(c *profile.Column) bool {
-	return c.Complete && !slices.ContainsFunc(c.Values, func(v profile.Value) bool {
-		_, fraction, _ := strings.Cut(v.Text, ".")
-		return fraction != "" && fraction != "0"
-	})
 }
 
 // period returns the first second of a year, month, day or time, and the first after it.

@@ -1,7 +1,9 @@
 package sqleval
 
 import (
+	"math"
 	"runtime"
+	"slices"
 	"sync"
 	"weak"
 
@@ -65,6 +67,18 @@ func Place(c *profile.Column, stored string) (int, bool) {
 	return place, ok
 }
 
+// WholeNumbers reports whether no value of c has a fraction.
+func WholeNumbers(c *profile.Column) bool {
+	m := memoryOf(c)
+	m.scan.Do(func() {
+		m.whole = c.Complete && !slices.ContainsFunc(c.Values, func(v profile.Value) bool {
+			n, _ := c.NumberIn(v.Text)
+			return n != math.Trunc(n)
+		})
+	})
+	return m.whole
+}
+
 // memory is what has been worked out about one column. It must not point back at the column.
 type memory struct {
 	sync.Mutex
@@ -72,6 +86,9 @@ type memory struct {
 
 	index  sync.Once
 	places map[string]int
+
+	scan  sync.Once
+	whole bool
 }
 
 // memories maps a weak pointer to each column to its memory, which so lasts as long as the profile.

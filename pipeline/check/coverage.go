@@ -225,9 +225,9 @@ func (c *coverage) accounts(enforced []*reading.Condition, f *filter) bool {
 	values, omitted := omissions(ask, f.Condition)
 	s := suspicion{tests: []ast.Expr{f.Expr}}
 	switch {
-	case reading.Implies(narrowest(ask), f.Condition) || len(served) > 1 && touchesEach(ask, f.Condition, false):
+	case reading.Implies(narrowest(ask), f.Condition) || reachOf(ask, f.Condition) == enough:
 		s.Finding = finding.New(finding.Coverage, finding.Caution, "narrower", f.Expr, "The query takes %s narrowly: it leaves out %s.", stated(reading.All(served...)), omitted)
-	case touchesEach(ask, f.Condition, true):
+	case reachOf(ask, f.Condition) == somePart:
 		s.Finding = finding.New(finding.Value, finding.Error, "missed-spelling", f.Expr, "For %s, the query leaves out %s.", stated(reading.All(served...)), omitted)
 		s.ifItMatters = true
 	default:

@@ -1,7 +1,7 @@
 package check
 
 import (
-	"math"
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,28 +25,13 @@ func mapLeaves(c *reading.Condition, affirmed bool, f func(leaf *reading.Conditi
 	return &mapped
 }
 
-// core returns leaf with only the values that no reading can leave out: those that it names
-// outright and, where cells list several things, with the least else beside them.
+// core returns leaf with only the values that its phrase names outright, if there are any.
 func core(leaf *reading.Condition) *reading.Condition {
 	if len(leaf.Core) == 0 {
 		return leaf
 	}
 	narrow := *leaf
 	narrow.Values = leaf.Core
-	if len(leaf.Column.Separators) == 0 {
-		return &narrow
-	}
-	narrow.Values = nil
-	fewest := math.MaxInt
-	for _, v := range leaf.Core {
-		n := len(leaf.Column.Items(v))
-		if n < fewest {
-			narrow.Values, fewest = nil, n
-		}
-		if n == fewest {
-			narrow.Values = append(narrow.Values, v)
-		}
-	}
 	return &narrow
 }
 
@@ -124,15 +109,31 @@ func places(c *reading.Condition) []*reading.Condition {
 	return all
 }
 
-// touchesEach reports whether the filter lets through some value of each of ask's leaves, all of
-// which are tests on text. If outright, it must be a value that the phrase names outright.
-func touchesEach(ask, filter *reading.Condition, outright bool) bool {
-	return !negative(ask) && !slices.ContainsFunc(ask.Leaves(), func(leaf *reading.Condition) bool {
-		if outright {
-			leaf = core(leaf)
+// reach is how much of what a phrase names gets through a filter.
+type reach int
+
+const (
+	nothing reach = iota
+	somePart
+	enough
+)
+
+// reachOf judges a filter by the phrase of ask that fares worst. ask is made of tests on text.
+// Phrases that must hold together, as two drugs do, leave no value that each names outright.
+func reachOf(ask, filter *reading.Condition) reach {
+	best := map[int]reach{} // by the phrase's place: one phrase may test several columns
+	for _, leaf := range ask.Leaves() {
+		r := nothing
+		switch outright := len(leaf.Core) > 0 && ask.Op != reading.And; {
+		case negative(ask) || len(leaf.Values) == 0:
+		case !outright && reading.Overlap(leaf, filter), outright && reading.Implies(core(leaf), filter):
+			r = enough
+		case reading.Overlap(core(leaf), filter):
+			r = somePart
 		}
-		return len(leaf.Values) == 0 || !reading.Overlap(leaf, filter)
-	})
+		best[leaf.Start] = max(best[leaf.Start], r)
+	}
+	return slices.Min(slices.Collect(maps.Values(best)))
 }
 
 // omissions returns the stored texts that meet ask and not the filter, and words all that does.

@@ -136,7 +136,12 @@ func (in *inspection) missed(t *test, all []*test) []suspicion {
 	leaf, x := t.leaves[0], in.index(t.column)
 	var variants, same, lists []string
 	for _, v := range leaf.Values {
-		variants, lists = append(variants, x.spelt(v)...), append(lists, x.among(v)...)
+		for _, other := range x.spelt(v) {
+			if strings.ContainsAny(other, "([") == strings.ContainsAny(v, "([") { // brackets often mark another entry
+				variants = append(variants, other)
+			}
+		}
+		lists = append(lists, x.among(v)...)
 		for _, name := range synonyms(t.column, v) {
 			same = append(same, x.spelt(name)...)
 		}
