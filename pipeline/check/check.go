@@ -99,7 +99,7 @@ func (c *Checker) inspect(ctx context.Context, question string, asked *ground.Re
 	own := in.findings
 	for _, f := range c.structure.Check(ctx, skeleton.Input{Question: question, Asked: asked, Query: in.query}) {
 		// A wrong value can make a sound structure look wrong, and its repair is the smaller one.
-		explained := f.Fix != nil && slices.ContainsFunc(own, func(o Finding) bool {
+		explained := (f.Fix != nil || f.Rule == "contradiction") && slices.ContainsFunc(own, func(o Finding) bool {
 			return o.Severity == finding.Error && o.Fix != nil && f.Start < o.End && o.Start < f.End
 		})
 		if !explained {

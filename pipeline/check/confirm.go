@@ -44,8 +44,10 @@ func (in *inspection) confirm(ctx context.Context, suspicions []suspicion) []Fin
 	var findings []Finding
 	var before map[string]bool
 	tried := 0
+	// An answer that is wrong anyway says nothing about what matters.
+	telling := in.small() && !slices.ContainsFunc(suspicions, func(s suspicion) bool { return s.Severity == finding.Error && !s.ifItMatters })
 	for _, s := range suspicions {
-		if s.ifItMatters && s.Severity == finding.Error && s.Fix != nil && tried < maxConfirms && in.small() {
+		if s.ifItMatters && s.Severity == finding.Error && s.Fix != nil && tried < maxConfirms && telling {
 			if tried++; tried == 1 {
 				before = in.answer(ctx, in.sql)
 			}

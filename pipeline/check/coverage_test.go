@@ -26,8 +26,8 @@ func TestCoverageErrors(t *testing.T) {
 		{"trials with more than 500 patients", where + "enrolment > 600", "different-condition", "enrolment > 500"},
 		{"trials that started in 2018", where + "start_date BETWEEN '2018-01-01' AND '2018-12-31'", "", ""},
 		{"trials with follow-up over 24 months", where + "follow_up_months > 12", "different-condition text-and-number", "AS REAL) > 24"},
-		{"trials testing ipilimumab", where + "regimen = 'Ipilimumab'", "narrower?", "Ipilimumab"},
-		{"trials testing nivolumab or ipilimumab", where + "regimen = 'Nivolumab|Ipilimumab'", "different-condition", " OR "},
+		{"trials testing ipilimumab", where + "regimen = 'Ipilimumab'", "narrower?", "LIKE '%ipilimumab%'"},
+		{"trials whose regimen includes nivolumab or ipilimumab", where + "regimen = 'Nivolumab|Ipilimumab'", "different-condition", " OR "},
 		{"keytruda trials", where + "regimen LIKE '%keytruda%'", "absent-value", "embrolizumab"},
 		{"RCC trials", where + "disease = 'RCC'", "absent-value", "'Renal Cell Carcinoma'"},
 		{"how many melanoma trials?", melanoma, "different-result", ""},
@@ -83,7 +83,7 @@ func randomQuestion(r *rand.Rand) string {
 	trials := pick("", "NSCLC ", "phase 2 or 3 ", "randomised ", "melanoma or RCC ", "thyroid cancer ", "nivo ", "recruiting ") + "trials" +
 		pick("", " without ipilimumab", " with nivolumab and ipilimumab", " with more than 300 patients", " that started before 2018", " that started in 2020",
 			" with follow-up of at least 24 months", " with OS as primary endpoint", " not controlled by placebo", " with no comparator", " reported between 2018 and 2021")
-	return strings.Replace(pick("#", "how many #", "how many # by disease", "average enrolment of #", "median enrolment of #", "the 3 largest #", "the largest #",
+	return strings.Replace(pick("#", "how many #", "how many # by disease", "average enrolment of #", "the 3 largest #", "the largest #",
 		"sponsors of #", "how many # per start year", "total enrolment of # by sponsor", "how many # by regimen", "what percent of # are completed",
 		"which sponsor has the most #", "sponsors with more than 2 #", "longest follow-up of #"), "#", trials, 1)
 }

@@ -130,10 +130,17 @@ func (in *inspection) chain(e ast.Expr, op ast.Operator) []ast.Expr {
 
 // missed finds the cells that an equality misses although they say the same, or hold it among other items.
 func (in *inspection) missed(t *test, all []*test) []suspicion {
-	if len(t.leaves) == 0 || t.leaves[0].Op != reading.Is || len(t.leaves[0].Values) == 0 || t.column.Kind == profile.Number {
+	if len(t.leaves) == 0 || t.leaves[0].Op != reading.Is || t.column.Kind == profile.Number {
 		return nil
 	}
-	leaf, x := t.leaves[0], in.index(t.column)
+	leaf := t.leaves[0]
+	if !t.column.Complete { // a term may be stored although it is not in the sample
+		leaf.Values = except(slices.Concat(leaf.Values, leaf.Terms), nil)
+	}
+	if len(leaf.Values) == 0 {
+		return nil
+	}
+	x := in.index(t.column)
 	var variants, same, lists []string
 	for _, v := range leaf.Values {
 		for _, other := range x.spelt(v) {
@@ -146,7 +153,7 @@ func (in *inspection) missed(t *test, all []*test) []suspicion {
 			same = append(same, x.spelt(name)...)
 		}
 	}
-	if len(variants) == len(leaf.Values) && len(same)+len(lists) == 0 {
+	if variants = except(variants, leaf.Values); len(variants)+len(same)+len(lists) == 0 {
 		return nil
 	}
 	taken := in.alternatives(t)
