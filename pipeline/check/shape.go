@@ -95,10 +95,10 @@ func (c *coverage) sameMeasure(asked, got reading.Measure) bool {
 	}
 	switch asked.Func {
 	case reading.Share:
-		part := reading.All(asked.Part, c.asked.Where)
-		put := reading.All(sharingAbsent(got.Part, places(asked.Part)), c.asked.Where)
-		return reading.Implies(put, widest(withoutAbsent(asked.Part))) &&
-			reading.Implies(narrowest(projected([]*reading.Condition{withoutAbsent(part)}, put)[0]), withoutAbsent(put))
+		part, put := withoutAbsent(asked.Part), withoutAbsent(sharingAbsent(got.Part, places(asked.Part)))
+		placed := projected([]*reading.Condition{part}, put)[0]
+		return reading.Implies(reading.All(put, c.asked.Where), widest(part)) &&
+			(reading.Implies(reading.All(placed, c.asked.Where), put) || reading.Implies(narrowest(placed), put))
 	case reading.Count: // counting rows for entities is a value error
 		rows := func(column *profile.Column) bool { return column == nil || column == column.Table.Key || column.Unique }
 		if got.Column == nil && explain.Unit(asked.Column) != "" || rows(asked.Column) && rows(got.Column) {
