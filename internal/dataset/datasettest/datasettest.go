@@ -3,6 +3,7 @@ package datasettest
 
 import (
 	"database/sql"
+	"fmt"
 	"path/filepath"
 	"testing"
 
@@ -41,4 +42,25 @@ func Open(t testing.TB, path string, o dataset.Options) *dataset.DB {
 	}
 	t.Cleanup(func() { _ = db.Close() })
 	return db
+}
+
+// Registry makes a table of invented studies, shaped like a registry's download, and returns its path.
+// Ids and titles are distinct, and a row takes about 400 bytes.
+func Registry(t testing.TB, rows int) string {
+	t.Helper()
+	return File(t, fmt.Sprintf(`
+CREATE TABLE studies ("Registry Number" TEXT, "Study Title" TEXT, "Study URL" TEXT, "Study Status" TEXT,
+  Conditions TEXT, Interventions TEXT, Sponsor TEXT, Collaborators TEXT, "Study Type" TEXT);
+WITH RECURSIVE n(i, r) AS (SELECT 1, 48271 UNION ALL SELECT i + 1, r * 48271 %% 2147483647 FROM n WHERE i < %d)
+INSERT INTO studies SELECT
+  printf('NCT9%%07d', i * 7919 %% 9999991),
+  printf('An invented study, number %%d, of agent %%d given with or without agent %%d to people with relapsed or refractory disease %%d', i, r %% 900, r %% 70, r %% 300),
+  printf('https://registry.example/study/NCT9%%07d', i * 7919 %% 9999991),
+  CASE r %% 5 WHEN 0 THEN 'RECRUITING' WHEN 1 THEN 'TERMINATED' ELSE 'COMPLETED' END,
+  printf('Invented Disease %%d, Refractory', r %% 300) || iif(r %% 3, printf('|Invented Disease %%d', r / 300 %% 40), ''),
+  iif(r %% 31, printf('DRUG: Agent%%dx', r %% 900) || iif(r %% 2, printf('|DRUG: Agent%%dx', r / 900 %% 30), ''), ''),
+  printf('Example University Hospital %%d', r / 7 %% 650),
+  iif(r %% 7 < 3, printf('Example Pharma %%d|Example Fund %%d', r / 11 %% 50, r / 13 %% 9), ''),
+  iif(r %% 11, 'INTERVENTIONAL', 'OBSERVATIONAL')
+FROM n`, rows))
 }
