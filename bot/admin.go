@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"trialbot/internal/state"
+	"trialbot/pipeline/explain"
 )
 
 // reindexNews is the least time between two reports of a reindex's progress.
@@ -49,7 +50,7 @@ func (c *Conn) runReindex(r request) Reply {
 		if p.Data.Changed() {
 			outcome = "The reindex failed, and I cannot answer until the file is mended."
 		}
-		return plain(outcome, capital(err.Error()))
+		return plain(outcome, explain.Capital(err.Error()))
 	}
 	b.embed(b.stopping, func(done, total int) { report(fmt.Sprintf("Encoding the bank: %d of %d", done, total)) })
 	summary := append(b.dataStatus(), recheckSummary(rechecked))

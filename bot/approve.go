@@ -10,6 +10,7 @@ import (
 
 	"trialbot/internal/state"
 	"trialbot/pipeline"
+	"trialbot/pipeline/explain"
 )
 
 // maxTerms is how many terms one approval can teach: the most check boxes that a field has.
@@ -65,7 +66,7 @@ func changeSection(change *pipeline.Change) Section {
 		}
 		return text
 	}
-	return Section{Title: capital(change.Unit) + " added and removed", Lines: []string{
+	return Section{Title: explain.Capital(change.Unit) + " added and removed", Lines: []string{
 		line("Added", change.AddedCount, change.Added),
 		line("Removed", change.RemovedCount, change.Removed),
 		fmt.Sprintf("Kept: %d", change.Kept),

@@ -13,10 +13,12 @@ import (
 
 	"trialbot/internal/dataset"
 	"trialbot/internal/state"
+	"trialbot/pipeline"
+	"trialbot/pipeline/explain"
 )
 
 // maxQuestion is the longest question, in characters.
-const maxQuestion = 2000
+const maxQuestion = pipeline.MaxQuestion
 
 // Conn is the bot as one platform's adapter sees it. It is safe for concurrent use. It checks who
 // may do what, so the adapter only has to establish that a request comes from the platform.
@@ -162,7 +164,7 @@ func (c *Conn) respond(ctx context.Context, name string, needs role, r request,
 		return notice(refused.what, refused.cure)
 	}
 	if failed, ok := errors.AsType[*dataset.Error](err); ok {
-		return notice("The query did not finish.", capital(failed.Message))
+		return notice("The query did not finish.", explain.Capital(failed.Message))
 	}
 	if err != nil {
 		c.bot.log.Error("an action failed", zap.String("platform", c.name), zap.String("action", name), zap.Error(err))

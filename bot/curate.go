@@ -12,6 +12,7 @@ import (
 
 	"trialbot/bank"
 	"trialbot/pipeline"
+	"trialbot/pipeline/explain"
 )
 
 // reviewQueue lists the oldest requests for an expert, and the approvals that have gone stale.
@@ -121,7 +122,7 @@ func (c *Conn) revoke(ctx context.Context, r request) (Response, error) {
 	defer release()
 	gone, err := p.Revoke(ctx, id, pipeline.Decision{By: r.person.String(), Note: Shorten(strings.Join(r.args[1:], " "), maxNote)})
 	if errors.Is(err, bank.ErrNotFound) || errors.Is(err, pipeline.ErrNotInUse) {
-		return Response{}, &refusal{capital(err.Error()) + ".", "/trialbot bank lists the examples."}
+		return Response{}, &refusal{explain.Capital(err.Error()) + ".", "/trialbot bank lists the examples."}
 	}
 	if err != nil {
 		return Response{}, err

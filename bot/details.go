@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"trialbot/pipeline"
+	"trialbot/pipeline/explain"
 	"trialbot/pipeline/synth"
 )
 
@@ -101,7 +102,7 @@ func cost(a *pipeline.Answer) Section {
 			s.Lines = append(s.Lines, "Remembered from an earlier run, which took:")
 		}
 		for _, stage := range t.Stages {
-			line := capital(stage.Name) + ": " + brief(stage.Elapsed)
+			line := explain.Capital(stage.Name) + ": " + brief(stage.Elapsed)
 			if u := stage.Usage; u.PromptTokens+u.ReplyTokens > 0 {
 				line += fmt.Sprintf(", %d tokens in, %d out", u.PromptTokens, u.ReplyTokens)
 			}

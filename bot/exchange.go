@@ -72,9 +72,15 @@ func (x *exchange) approved() bool {
 	return x.Review.Verdict == state.Approved || x.Review.Verdict == state.Corrected
 }
 
+// A message shows a short table whole, and the first rows of a longer one.
+const wholeTable, firstRows = 15, 10
+
 // keep returns what is stored of a.
 func keep(a *pipeline.Answer, asker string) *answer {
 	kept := &answer{Answer: *a, Digest: digest(a.Result), Asker: asker, Reviewable: a.Status == pipeline.Answered}
+	if t := &kept.View.Table; len(t.Rows) > wholeTable {
+		t.Rows = t.Rows[:firstRows]
+	}
 	if !charted(a) {
 		kept.Result = nil
 	}

@@ -11,6 +11,7 @@ import (
 	"trialbot/internal/state"
 	"trialbot/pipeline"
 	"trialbot/pipeline/check"
+	"trialbot/pipeline/explain"
 )
 
 const (
@@ -127,7 +128,7 @@ func findingsSection(found []check.Finding) Section {
 		return slices.Index(kinds, string(a.Kind)) - slices.Index(kinds, string(b.Kind))
 	}
 	for _, f := range slices.SortedStableFunc(slices.Values(found), byKind) {
-		s.Findings = append(s.Findings, Finding{Label: capital(fmt.Sprintf("%s %s", f.Kind, f.Severity)), Severe: isError(f), Text: f.Message})
+		s.Findings = append(s.Findings, Finding{Label: explain.Capital(fmt.Sprintf("%s %s", f.Kind, f.Severity)), Severe: isError(f), Text: f.Message})
 	}
 	return s
 }
@@ -223,9 +224,4 @@ func sections(all ...Section) []Section {
 
 func lines(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
-}
-
-func capital(text string) string {
-	_, size := utf8.DecodeRuneInString(text)
-	return strings.ToUpper(text[:size]) + text[size:]
 }
