@@ -46,9 +46,13 @@ func (v preview) sections() []Section {
 	if len(v.Findings) == 0 {
 		findings.Lines = []string{"The checks found nothing."}
 	}
+	rows := tableSection(explain.Capital(a.View.Table.Unit), a)
+	if rows.Table != nil {
+		rows.Table.Rows = first(rows.Table.Rows, 5) // a form is for a quick decision
+	}
 	return sections(
 		Section{Title: "Result", Lines: []string{a.View.Headline}}, changeSection(v.Change), readingSection(a), findings,
-		tableSection("", a), Section{Title: "Left out", Lines: a.View.LeftOut},
+		rows, Section{Title: "Left out", Lines: a.View.LeftOut},
 	)
 }
 

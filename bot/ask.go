@@ -119,7 +119,7 @@ func (c *Conn) ask(ctx context.Context, x, previous *exchange, asker person, pro
 		return x.ignore()
 	}
 	if x.Via == state.Overheard {
-		if !forTheBot(x.Text, asked, c.bot.ground(ctx, pipeline.Question{Text: x.Text})) {
+		if !c.bot.meantForBot(ctx, x.Text, asked, previous) {
 			return x.ignore()
 		}
 		if refused, ok := errors.AsType[*refusal](c.withinRate(ctx, x)); ok {
@@ -167,29 +167,6 @@ func after(delay time.Duration, do func()) (finish func()) {
 			<-done
 		}
 	}
-}
-
-// forTheBot judges whether a message without a mention is a follow-up or talk between people. It is a
-// follow-up if it names something in the data, and few of its words are left over. inThread is its
-// grounding with the earlier questions, and alone without them.
-func forTheBot(text string, inThread, alone *ground.Result) bool {
-	asks := strings.HasSuffix(text, "?")
-	if inThread.Intent != ground.Query {
-		return inThread.Intent == ground.Lacks && asks
-	}
-	words, unplaced := len(strings.Fields(text)), 0
-	namesData := alone.Where != nil || alone.Tie != nil || alone.Chart || alone.Order != nil ||
-		len(alone.Mentioned)+len(alone.Measures)+len(alone.Groups) > 0
-	if inThread.Complete() {
-		return namesData || words > 1
-	}
-	for _, phrase := range inThread.Unplaced {
-		unplaced += len(strings.Fields(phrase.Text))
-	}
-	if asks {
-		return namesData && 3*unplaced <= words
-	}
-	return namesData && 5*unplaced <= words
 }
 
 // choose asks the question behind one of an answer's choices.

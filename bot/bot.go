@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -88,7 +89,10 @@ func New(ctx context.Context, c Config) (*Bot, error) {
 		config: c, state: c.State, bank: bank.New(c.State), log: cmp.Or(c.Log, zap.NewNop()), started: time.Now(),
 		conns: map[string]*Conn{}, lanes: map[state.Thread]bool{},
 	}
-	var err error
+	err := os.MkdirAll(b.scratch(), 0o700)
+	if err != nil {
+		return nil, err
+	}
 	b.workers, err = workers.New(workers.Config{State: c.State, Pipeline: b.Pipeline, RedisURL: c.RedisURL, Log: b.log})
 	if err != nil {
 		return nil, err
@@ -96,7 +100,7 @@ func New(ctx context.Context, c Config) (*Bot, error) {
 	if b.indexes.current, _, err = b.openIndex(ctx, nil); err != nil {
 		return nil, err
 	}
-	pruneSnapshots(b.snapshots(), b.indexes.current.copied)
+	tidy(b.scratch(), b.indexes.current.copied)
 	b.metrics = newMetrics(b)
 	b.life, b.end = context.WithCancel(context.WithoutCancel(ctx))
 	b.stopping, b.stop = context.WithCancel(b.life)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+	"sync"
 	"time"
 
 	"go.uber.org/zap"
@@ -32,6 +33,8 @@ type Conn struct {
 	groups cache[bool]
 	shared cache[bool]
 	warned cache[bool] // the people lately told that the state cannot be written
+
+	sending sync.Map // the files under way
 }
 
 // Receive stores m, to be answered in the background. It is quick and waits for no Platform method.

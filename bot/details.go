@@ -34,7 +34,7 @@ func (c *Conn) details(ctx context.Context, r request) (Response, error) {
 
 func decomposition(a *pipeline.Answer) Section {
 	s := Section{Title: "Decomposition"}
-	if a.Trace == nil {
+	if a.Trace == nil || len(a.Trace.Parts) == 0 {
 		s.Lines = a.View.Reading
 		return s
 	}

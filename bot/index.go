@@ -71,12 +71,13 @@ func (b *Bot) Pipeline() (p *pipeline.Pipeline, release func()) {
 
 func (b *Bot) files() stamp { return stampOf(b.config.Notes, b.config.Data, b.config.Data+"-wal") }
 
-func (b *Bot) snapshots() string { return filepath.Join(b.state.Dir, "snapshots") }
+// scratch is the folder for the snapshots and the exports under way. It is tidied at each start.
+func (b *Bot) scratch() string { return filepath.Join(b.state.Dir, "scratch") }
 
 func (b *Bot) openIndex(ctx context.Context, progress func(done, total int)) (*index, *pipeline.Rechecked, error) {
 	i := &index{files: b.files()}
 	var err error
-	if i.copied, err = snapshot(b.config.Data, b.snapshots()); err == nil {
+	if i.copied, err = snapshot(b.config.Data, b.scratch()); err == nil {
 		i.Pipeline, err = b.config.Open(ctx, i.copied)
 	}
 	if why := err; why != nil { // the file itself then serves, or gives the error with its own name

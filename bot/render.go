@@ -104,7 +104,7 @@ func answerSections(a *pipeline.Answer) []Section {
 		findingsSection(a.Findings),
 	}
 	if len(a.View.Table.Rows) == 0 {
-		all[2].Title = ""
+		all[2].Title = "Why none"
 	}
 	return append(all, correctionsSection(a.Corrections))
 }

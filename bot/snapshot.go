@@ -51,8 +51,8 @@ func snapshot(data, dir string) (string, error) {
 	})
 }
 
-// pruneSnapshots deletes the copies in dir other than keep, which may be "".
-func pruneSnapshots(dir string, keep string) {
+// tidy deletes the files in dir other than the snapshot keep, which may be "".
+func tidy(dir string, keep string) {
 	entries, _ := os.ReadDir(dir) // what is missed now goes at the next start
 	for _, e := range entries {
 		path := filepath.Join(dir, e.Name())
