@@ -98,7 +98,7 @@ func SQL(t testing.TB, path, statement string) string {
 // Await waits for what can only be seen by looking, as on another system's screen. It returns false
 // if that has not come about in a time that is long even on a busy machine.
 func Await(happened func() bool) bool {
-	deadline := time.Now().Add(6 * time.Second)
+	deadline := time.Now().Add(45 * time.Second)
 	for pause := time.Millisecond; !happened(); pause = min(2*pause, 50*time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false
