@@ -49,7 +49,9 @@ func (p *Pipeline) translate(ctx context.Context, parsed *reading.Parsed) (*Vari
 	}
 	var conditions []string
 	for _, c := range parsed.Where.Conjuncts() {
-		conditions = append(conditions, "a condition on "+strings.Join(columnsTested(c), ", "))
+		if !onlyGuards(parsed, c) {
+			conditions = append(conditions, "a condition on "+strings.Join(columnsTested(c), ", "))
+		}
 	}
 	task := model.Task{Name: "translation", Instructions: translateInstructions, Reply: model.Object(
 		model.Field{Name: "question", Type: model.String},
@@ -83,6 +85,16 @@ func columnsTested(c *reading.Condition) (names []string) {
 	return names
 }
 
+// onlyGuards reports whether c only keeps the blanks out of a column that is tested or ranked anyway.
+func onlyGuards(parsed *reading.Parsed, c *reading.Condition) bool {
+	if c.Op != reading.Not || c.Parts[0].Op != reading.Blank {
+		return false
+	}
+	blank := c.Parts[0]
+	return parsed.Order != nil && parsed.Order.Column == blank.Column ||
+		slices.ContainsFunc(parsed.Where.Leaves(), func(other *reading.Condition) bool { return other != blank && other.Column == blank.Column })
+}
+
 // decompose returns a sub-question for each condition of sql.
 func (p *Pipeline) decompose(sql string) []bank.SubQuestion {
 	parsed, _ := reading.FromSQL(p.Profile, sql)
@@ -92,6 +104,9 @@ func (p *Pipeline) decompose(sql string) []bank.SubQuestion {
 	var parts []bank.SubQuestion
 	for i, question := range explain.Question(parsed).Parts {
 		part, c := bank.SubQuestion{Question: question}, parsed.Where.Conjuncts()[i]
+		if onlyGuards(parsed, c) {
+			continue
+		}
 		if names := columnsTested(c); len(names) == 1 {
 			leaves := c.Leaves()
 			part.Column, part.Operator = names[0], string(leaves[0].Op)

@@ -167,7 +167,7 @@ func (m *Manager) record(ctx context.Context, r *result) (dead bool, err error) 
 		return false, err // a repeat, or from an attempt that has been overtaken
 	}
 	if r.Error == "" {
-		err := m.accept(ctx, job, r)
+		err := contained(func() error { return m.accept(ctx, job, r) })
 		if err == nil || ctx.Err() != nil {
 			return false, err
 		}

@@ -59,20 +59,29 @@ type result struct {
 // handler does a task. It changes nothing, so doing a task twice is harmless.
 type handler func(context.Context, *task) ([]pipeline.Variant, error)
 
-// attempt runs h within the time limit of a job. A panic fails the attempt, not the process.
-func attempt(ctx context.Context, h handler, t *task) (r result) {
+// attempt runs h within the time limit of a job.
+func attempt(ctx context.Context, h handler, t *task) result {
 	ctx, cancel := context.WithTimeout(ctx, jobTimeLimit)
 	defer cancel()
-	defer func() {
-		if cause := recover(); cause != nil {
-			r = result{Error: fmt.Sprintf("internal error: %v", cause)}
-		}
-	}()
-	variants, err := h(ctx, t)
+	var variants []pipeline.Variant
+	err := contained(func() (err error) {
+		variants, err = h(ctx, t)
+		return err
+	})
 	if err != nil {
 		return result{Error: err.Error()}
 	}
 	return result{Fingerprint: t.Fingerprint, Variants: variants}
+}
+
+// contained turns a panic into an error. A job outlasts its process, and would crash the next one too.
+func contained(do func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	return do()
 }
 
 // queue carries tasks to a handler and results back. It may lose or repeat anything: the job table

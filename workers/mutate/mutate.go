@@ -37,7 +37,8 @@ func (m Mutation) String() string { return fmt.Sprintf("%s: %s → %s", m.Kind, 
 const perNode = 8
 
 // All returns the mutations of sql, or none if it does not parse. The order is fixed by sql and p,
-// and takes the kinds and the nodes in turn, so that the first few are varied.
+// and takes the kinds and the nodes in turn, so that the first few are varied. Changes to what a list
+// merely shows come last, as they hold no new condition.
 func All(sql string, p *profile.Profile) []Mutation {
 	q, err := sqltree.Parse(sql, p)
 	if err != nil {
@@ -47,7 +48,7 @@ func All(sql string, p *profile.Profile) []Mutation {
 	seed.Write([]byte(sql))
 	m := &mutator{Query: q, random: rand.New(rand.NewPCG(seed.Sum64(), 0)), literals: q.Literals()}
 
-	var values, operators, columns [][]Mutation
+	var values, operators, columns, shown [][]Mutation
 	for _, literal := range m.literals {
 		values = append(values, m.values(literal))
 	}
@@ -56,9 +57,13 @@ func All(sql string, p *profile.Profile) []Mutation {
 		return true
 	})
 	for _, ref := range q.Refs {
-		columns = append(columns, m.columns(ref))
+		if _, listed := q.Parent(ref.Node).(*ast.ResultColumn); listed && len(ref.Scope.Select.GroupBy) == 0 {
+			shown = append(shown, m.columns(ref))
+		} else {
+			columns = append(columns, m.columns(ref))
+		}
 	}
-	return inTurn(inTurn(values...), inTurn(operators...), inTurn(columns...))
+	return append(inTurn(inTurn(values...), inTurn(operators...), inTurn(columns...)), inTurn(shown...)...)
 }
 
 type mutator struct {
