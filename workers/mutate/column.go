@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sqlc-dev/meyer/ast"
+
 	"trialbot/internal/profile"
 	"trialbot/internal/sqltext"
 	"trialbot/internal/sqltree"
@@ -20,6 +22,9 @@ func (m *mutator) columns(ref *sqltree.Ref) []Mutation {
 	for _, l := range m.literals {
 		if l.Column == old && l.Subject.Pos() <= ref.Node.Pos() && ref.Node.End() <= l.Subject.End() {
 			bounds = append(bounds, l)
+			if m.usesAgain(l.Subject, ref) {
+				return nil // half of a conversion would be left on the old column
+			}
 		}
 	}
 	switch m.Clause(ref.Node, ref.Scope) {
@@ -49,6 +54,13 @@ func (m *mutator) columns(ref *sqltree.Ref) []Mutation {
 		}
 	}
 	return m.replace(Column, ref.Ident.Pos(), ref.Ident.End(), m.shuffled(texts)...)
+}
+
+// usesAgain reports whether e names ref's column at another place.
+func (m *mutator) usesAgain(e ast.Expr, ref *sqltree.Ref) bool {
+	return slices.ContainsFunc(m.Refs, func(other *sqltree.Ref) bool {
+		return other != ref && other.Column == ref.Column && e.Pos() <= other.Node.Pos() && other.Node.End() <= e.End()
+	})
 }
 
 // fits reports whether comparing c with l makes sense: a year is no sample size.

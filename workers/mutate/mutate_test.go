@@ -99,6 +99,7 @@ func TestMutationsMakeSense(t *testing.T) {
 		{"SELECT trial_id FROM trials WHERE enrolment > 30", "follow_up_months > 30", "year_reported > 30"},
 		{"SELECT trial_id FROM trials WHERE regimen LIKE '%Nivolumab%'", "ib%'", "|"},
 		{"SELECT trial_id FROM trials WHERE phase IN ('Phase 1', 'Phase 2')", "('Phase 1', 'Phase 3')", "('Phase 1', 'Phase 1')"},
+		{"SELECT trial_id FROM trials WHERE CASE WHEN enrolment > 0 THEN enrolment END > 30", "END < 30", "THEN follow_up"},
 		{"SELECT trial_id FROM trials ORDER BY enrolment DESC LIMIT 3", "enrolment ASC", "SELECT acronym"},
 		{"SELECT max(a.enrolment) FROM trials a JOIN trials b ON a.phase = b.phase", "MIN(a.enrolment)", "<>"},
 	} {
