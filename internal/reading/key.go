@@ -22,7 +22,7 @@ func (r *Reading) Key() string {
 			summed = append(summed, m.Column)
 		}
 	}
-	if r.Having == nil && (r.Order == nil || r.Order.Column != nil) { // otherwise the first is special
+	if r.Having == nil && (r.Order == nil || r.Order.Column != nil || r.usualOrder()) { // otherwise the first is special
 		slices.Sort(measures)
 	}
 	for _, g := range r.Groups {
@@ -39,7 +39,7 @@ func (r *Reading) Key() string {
 	if r.Table != nil {
 		table = r.Table.Name
 	}
-	if r.Order != nil {
+	if r.Order != nil && !r.usualOrder() {
 		order = fmt.Sprint(columnKey(r.Order.Column), r.Order.Descending)
 		if r.Limit > 0 {
 			summed = append(summed, r.Order.Column)
@@ -64,6 +64,11 @@ func (c *Condition) Key() string { return digest(normal(c, nil, true).String()) 
 func digest(s string) string {
 	sum := sha256.Sum256([]byte(s))
 	return hex.EncodeToString(sum[:16])
+}
+
+// usualOrder reports whether a whole breakdown is merely sorted as any would be.
+func (r *Reading) usualOrder() bool {
+	return len(r.Groups) > 0 && r.Limit == 0 && r.Order.Descending == (r.Order.Column == nil)
 }
 
 func (r *Reading) showsAnyway(c *profile.Column) bool {

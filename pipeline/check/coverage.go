@@ -170,7 +170,7 @@ func (c *coverage) negatesRows(ask *reading.Condition, filters []*filter) {
 	}
 	noun := c.asked.Table.Noun
 	f := finding.New(finding.Value, finding.Error, "rows-counted", filters[0].Expr,
-		"For %s, the query tests each row on its own, so it keeps a %s that has other rows which fail.", stated(ask), noun)
+		"The query tests each row on its own, so it keeps a %s that is ruled out by another of its rows. The question requires that %s.", noun, describe(ask))
 	c.add(doubtful(f.With(c.replacement(ask, filters[:1])...)))
 }
 
@@ -290,7 +290,7 @@ func (c *coverage) report(m *mismatch) {
 			return
 		}
 		s.Finding = finding.New(finding.Coverage, finding.Error, "missing-condition", c.whereOrFrom(),
-			"The question says %s, but the query does not require that %s.", stated(ask), describe(ask))
+			"The question asks that %s, and the query does not test that.", describe(ask))
 		if c.asked.Complete() {
 			s.Fix = c.addition(ask)
 		}
@@ -342,7 +342,7 @@ func (c *coverage) differs(ask *reading.Condition, filters []*filter) Finding {
 		put = append(put, f.Condition)
 	}
 	return finding.New(finding.Coverage, finding.Error, "different-condition", filters[0].Expr,
-		"The question says %s, which means that %s; the query instead requires that %s.", stated(ask), describe(ask), describe(reading.All(put...)))
+		"The question asks that %s, but the query requires that %s.", describe(ask), describe(reading.All(put...)))
 }
 
 // mayBeUnplaced reports whether a phrase that was not understood could stand for leaf.

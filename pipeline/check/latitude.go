@@ -60,7 +60,7 @@ func widest(ask *reading.Condition) *reading.Condition {
 		return reading.All(all...)
 	})
 	if negative(ask) || ask.Op == reading.Ever {
-		return wide
+		return reading.Any(ask, wide)
 	}
 	return reading.Any(wide, &reading.Condition{Op: reading.Ever, Parts: []*reading.Condition{wide}})
 }

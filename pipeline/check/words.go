@@ -58,7 +58,7 @@ func stated(c *reading.Condition) string {
 		phrases = append(phrases, leaf.Phrase)
 	}
 	if phrases = except(phrases, []string{""}); len(phrases) == 0 || negative(c) {
-		return "that " + describe(c)
+		return "the condition that " + describe(c)
 	}
 	if c.Op == reading.Or {
 		return list(phrases, "or")
