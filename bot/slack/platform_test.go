@@ -123,6 +123,18 @@ func TestErrorsSayWhetherToTryAgain(t *testing.T) {
 	}
 }
 
+func TestProgressLeavesUpdatesForAnswers(t *testing.T) {
+	r := newRig(t, signedHTTP, nil)
+	at := bot.Place{Channel: channel}
+	for range 40 {
+		_, _ = r.adapter.Post(t.Context(), at, bot.Reply{Headline: "Working", Working: true})
+	}
+	shown := len(r.Messages())
+	if _, err := r.adapter.Post(t.Context(), at, done); err != nil || shown < 10 || shown > 25 {
+		t.Errorf("%d of 40 progress messages were shown, and an answer then gave %v", shown, err)
+	}
+}
+
 func TestFindReadsEveryPageOfAThread(t *testing.T) {
 	r := newRig(t, signedHTTP, nil)
 	_, first := r.post(bot.Reply{Headline: "first", Key: "0"})

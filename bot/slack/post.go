@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"time"
 
 	slackapi "github.com/slack-go/slack"
 	"go.uber.org/zap"
@@ -19,6 +20,9 @@ func (a *Adapter) Post(ctx context.Context, to bot.Place, r bot.Reply) (bot.Post
 		// An image block cannot show a file that Slack is still processing, so the file is the message.
 		chart := bot.File{Name: "chart.png", Title: r.Headline, Size: int64(len(r.Image.PNG)), Content: bytes.NewReader(r.Image.PNG)}
 		return bot.Posted{Place: to}, a.share(ctx, to, chart, r.Image.Alt)
+	}
+	if r.Working && !a.progress.Allow() {
+		return bot.Posted{}, &bot.RetryAfter{Wait: 3 * time.Second}
 	}
 	var ts string
 	m, err := a.send(ctx, r, func(ctx context.Context, m message) (err error) {

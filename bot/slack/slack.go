@@ -13,6 +13,7 @@ import (
 	slackapi "github.com/slack-go/slack"
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
 
 	"trialbot/bot"
 )
@@ -48,6 +49,9 @@ type Adapter struct {
 	groups   memo[[]string] // members, by user group
 	attached memo[struct{}] // SQL that has gone to a thread as a file
 	triggers memo[struct{}] // of the clicks, submissions and commands already taken
+	// progress rations progress messages. Each makes its answer a chat.update, of which a workspace
+	// has 50 a minute: with one for every question, a busy moment would hold up answers for minutes.
+	progress *rate.Limiter
 
 	mu       sync.Mutex
 	stopping bool
@@ -80,6 +84,7 @@ func newAdapter(c Config) *Adapter {
 		opens:  bot.Opens,
 		api: slackapi.New(c.BotToken, slackapi.OptionAppLevelToken(c.AppToken),
 			slackapi.OptionAPIURL(c.APIURL), slackapi.OptionHTTPClient(client)),
+		progress: rate.NewLimiter(rate.Every(3*time.Second), 10),
 		groups:   memo[[]string]{life: 30 * time.Second},
 		attached: memo[struct{}]{life: 24 * time.Hour},
 		triggers: memo[struct{}]{life: 10 * time.Minute}, // a signature is good for five either side of now
