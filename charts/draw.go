@@ -122,7 +122,11 @@ func (c canvas) line(p *plot) {
 			points, shown = append(points, paint.Point{X: inset + int(share*(width-2*inset)), Y: at(value)}), append(shown, i)
 		}
 	}
-	c.LineStroke(points, palette[0], 2.5)
+	for n := 1; n < len(points); n++ { // a line across a missing year would suggest a value for it
+		if before, now := p.labels[shown[n-1]], p.labels[shown[n]]; moment(now)-moment(before) <= 366*24*60*60 {
+			c.LineStroke(points[n-1:n+1], palette[0], 2.5)
+		}
+	}
 	if len(points) <= 60 {
 		c.Dots(points, palette[0], palette[0], 1, 3.5)
 	}

@@ -1,3 +1,106 @@
 package main
 
-type importCmd struct{}
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"trialbot/internal/dataset"
+	"trialbot/internal/importer"
+	"trialbot/internal/profile"
+)
+
+// A larger table takes longer to profile than to import, so that waits until the bot first opens it.
+const profiledRows = 20_000
+
+type importCmd struct {
+	Files   []string `arg:"" name:"file" help:"The files to load."`
+	Table   string   `help:"Put all the files in this one table (default: a table for each, named after it)." placeholder:"NAME"`
+	Sheet   string   `help:"Read only this sheet of a workbook." placeholder:"NAME"`
+	Dates   string   `help:"How to read a date like 01/02/2024: dmy or mdy." enum:",dmy,mdy" default:"" placeholder:"ORDER"`
+	Decimal string   `help:"The decimal mark: point or comma." enum:",point,comma" default:"" placeholder:"MARK"`
+}
+
+func (c *importCmd) Run(ctx context.Context, common *Common, con console) error {
+	if common.DB == "" {
+		return errors.New("name the data set to fill with --db, such as --db trials.db")
+	}
+	shown := time.Now()
+	tables, err := importer.Import(ctx, common.DB, c.Files, importer.Options{
+		Table: c.Table, Sheet: c.Sheet, Dates: c.Dates, Decimal: c.Decimal,
+		Progress: func(table string, done, total int) {
+			if time.Since(shown) < time.Second {
+				return
+			}
+			if shown = time.Now(); total == 0 {
+				fmt.Fprintf(con.err, "%s: checked %d rows\n", table, done)
+			} else {
+				fmt.Fprintf(con.err, "%s: loaded %d of %d rows\n", table, done, total)
+			}
+		},
+	})
+	if err != nil {
+		return err
+	}
+	for _, t := range tables {
+		verb := "Imported"
+		if t.Replaced {
+			verb = "Replaced"
+		}
+		fmt.Fprintf(con.out, "%s the table %s in %s: %d rows, %d columns\n", verb, t.Name, common.DB, t.Rows, t.Columns)
+		for _, remark := range t.Remarks {
+			fmt.Fprintln(con.out, "  "+remark)
+		}
+	}
+	if err := c.describe(ctx, common, con, tables); err != nil {
+		return fmt.Errorf("the data was imported, but: %w", err)
+	}
+	return nil
+}
+
+// describe reports on the data set as the bot will see it, and starts its notes if it has none.
+func (c *importCmd) describe(ctx context.Context, common *Common, con console, imported []*importer.Table) error {
+	db, err := dataset.Open(ctx, common.DB, dataset.Options{})
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	for _, t := range db.Schema() {
+		if !slices.ContainsFunc(imported, func(i *importer.Table) bool { return i.Name == t.Name }) {
+			fmt.Fprintf(con.out, "Kept the table %s, which was there before\n", t.Name)
+		}
+	}
+	path := common.Notes
+	if path == "" {
+		path = notesBeside(common.DB)
+	}
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		fmt.Fprintf(con.out, "Kept the notes in %s\n", path)
+		return nil
+	}
+	var p *profile.Profile
+	if !slices.ContainsFunc(imported, func(t *importer.Table) bool { return t.Rows > profiledRows }) {
+		if p, err = profile.Load(ctx, db, nil, ""); err != nil {
+			return err
+		}
+		for _, t := range p.Tables {
+			if t.Key != nil {
+				fmt.Fprintf(con.out, "%s holds %d %s, told apart by %q\n", t.Name, t.Entities, profile.Plural(t.Noun), t.Key.Name)
+			}
+		}
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(importer.StarterNotes(db.Schema(), p))
+	if err = errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	fmt.Fprintf(con.out, "Wrote starter notes to %s\nNext: trialbot demo --db %s\n", path, common.DB)
+	return nil
+}

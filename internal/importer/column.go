@@ -1,0 +1,188 @@
+package importer
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// Under these headers NA is a value: "not applicable", North America or Namibia.
+var keepsNA = regexp.MustCompile(`(?i)^phases$|\b(region|continent|country)`)
+
+// column learns from a first pass what a column holds, and converts its cells in the second.
+type column struct {
+	name     string
+	verbatim bool // from the registry, whose cells are exact and whose NA is a code
+	keepNA   bool
+
+	values, missing, others int // others are values that are no date
+	numbers, dates          evidence
+	fraction                [2]bool // in each convention, some number is not whole
+
+	kind       string // INTEGER, REAL or TEXT
+	isDate     bool
+	convention int
+}
+
+// evidence is what a column's cells say for each of two conventions.
+type evidence struct {
+	against [2]string // the first cell that cannot be read in it, with its place
+	differs string    // the first cell that reads differently in the two
+}
+
+// only returns the convention that the evidence leaves, if it leaves exactly one.
+func (e evidence) only() (convention int, ok bool) {
+	if e.against[0] != "" {
+		convention = 1
+	}
+	return convention, (e.against[0] == "") != (e.against[1] == "")
+}
+
+func (e *evidence) add(first, second, none any, place func() string) {
+	for i, reading := range [2]any{first, second} {
+		if reading == none && e.against[i] == "" {
+			e.against[i] = place()
+		}
+	}
+	if first != second && e.differs == "" {
+		e.differs = place()
+	}
+}
+
+// clean returns the cell's value, or "" if it stands for none.
+func (c *column) clean(cell string) string {
+	trimmed := strings.TrimSpace(cell)
+	if c.verbatim && trimmed != "" {
+		return cell
+	}
+	switch trimmed {
+	case "NA":
+		if !c.keepNA {
+			return ""
+		}
+	case "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", `\N`, "-", "–", "—", ".":
+		return ""
+	}
+	return trimmed
+}
+
+func (c *column) observe(s *source, line int, raw string) {
+	cell := c.clean(raw)
+	if cell == "" {
+		if isFilled(raw) {
+			c.missing++
+		}
+		return
+	}
+	c.values++
+	place := func() string { return fmt.Sprintf("%s: line %d: %q in the column %q", s, line, cell, c.name) }
+	if c.numbers.against[0] == "" || c.numbers.against[1] == "" {
+		readings := [2]any{readNumber(cell, decimalPoint), readNumber(cell, decimalComma)}
+		c.numbers.add(readings[0], readings[1], nil, place)
+		for i, reading := range readings {
+			if _, ok := reading.(float64); ok {
+				c.fraction[i] = true
+			}
+		}
+	}
+	if c.others == c.values-1 && c.others > 200 { // plainly not a column of dates
+		c.others++
+	} else if first, second := readDate(cell, monthFirst), readDate(cell, dayFirst); first == "" && second == "" {
+		c.others++
+	} else {
+		c.dates.add(first, second, "", place)
+	}
+}
+
+// settle decides each column's type. A column that does not show its convention follows the option,
+// or else the other columns.
+func settle(columns []*column, o Options, semicolon bool) (remarks []string, err error) {
+	var numbers, dates evidence
+	for _, c := range columns {
+		c.isDate = c.values > 2*c.others
+		if convention, ok := c.numbers.only(); ok {
+			numbers.against[1-convention] = c.name
+		}
+		if convention, ok := c.dates.only(); ok && c.isDate {
+			dates.against[1-convention] = c.name
+		}
+	}
+	switch {
+	case o.Decimal == "comma":
+		numbers.against = [2]string{decimalPoint: "--decimal"}
+	case o.Decimal == "point" || !semicolon:
+		numbers.against = [2]string{decimalComma: "--decimal"}
+	}
+	switch o.Dates {
+	case "dmy":
+		dates.against = [2]string{monthFirst: "--dates"}
+	case "mdy":
+		dates.against = [2]string{dayFirst: "--dates"}
+	}
+	for _, c := range columns {
+		var remark string
+		if c.kind = "TEXT"; c.isDate {
+			remark, err = c.settleDates(dates)
+		} else if c.values > 0 {
+			remark, err = c.settleNumbers(numbers)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if remark != "" {
+			remarks = append(remarks, remark)
+		}
+	}
+	return remarks, nil
+}
+
+func (c *column) settleDates(table evidence) (remark string, err error) {
+	var known bool
+	switch c.convention, known = c.dates.only(); {
+	case c.dates.against[0] != "" && c.dates.against[1] != "":
+		return "", fmt.Errorf("%s has the day first, but %s has the month first; write the dates one way", c.dates.against[monthFirst], c.dates.against[dayFirst])
+	case c.dates.differs == "":
+		return "", nil
+	case !known:
+		if c.convention, known = table.only(); !known {
+			return "", fmt.Errorf("%s may have the day or the month first; say which with --dates dmy or --dates mdy", c.dates.differs)
+		}
+	}
+	return fmt.Sprintf("read the dates in %q with the %s first", c.name, [2]string{monthFirst: "month", dayFirst: "day"}[c.convention]), nil
+}
+
+func (c *column) settleNumbers(table evidence) (remark string, err error) {
+	usual, usualKnown := table.only()
+	var known bool
+	switch c.convention, known = c.numbers.only(); {
+	case !known && c.numbers.against[0] != "":
+		return "", nil
+	case known && c.convention == decimalComma && table.against[decimalComma] == "--decimal":
+		return c.numbers.against[decimalPoint] + " may be a list, so the column stays text; if it is a number, use --decimal comma", nil
+	case !known && c.numbers.differs != "":
+		if c.convention = usual; !usualKnown {
+			return "", fmt.Errorf("%s may be thousands or a decimal; say which mark is the decimal one with --decimal point or --decimal comma", c.numbers.differs)
+		}
+	}
+	if c.kind = "INTEGER"; c.fraction[c.convention] {
+		c.kind = "REAL"
+	}
+	return "", nil
+}
+
+func (c *column) convert(raw string) any {
+	cell := c.clean(raw)
+	if cell == "" {
+		return nil
+	}
+	if c.kind != "TEXT" {
+		if n := readNumber(cell, c.convention); n != nil {
+			return n
+		}
+	} else if c.isDate {
+		if date := readDate(cell, c.convention); date != "" {
+			return date
+		}
+	}
+	return cell
+}

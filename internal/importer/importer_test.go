@@ -1,0 +1,179 @@
+package importer_test
+
+import (
+	"bytes"
+	"database/sql"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+
+	"trialbot/internal/importer"
+	"trialbot/internal/profile/profiletest"
+	"trialbot/internal/testenv"
+)
+
+func save(tb testing.TB, name, text string) string {
+	tb.Helper()
+	path := filepath.Join(tb.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		tb.Fatal(err)
+	}
+	return path
+}
+
+// dump writes a table as lines of Go values, so that types show.
+func dump(t *testing.T, path, table string) string {
+	t.Helper()
+	db, _ := sql.Open("sqlite", "file:"+path+"?mode=ro")
+	defer db.Close()
+	rows, err := db.QueryContext(t.Context(), "SELECT * FROM "+table)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer rows.Close()
+	names, _ := rows.Columns()
+	lines := []string{strings.Join(names, ",")}
+	for rows.Next() {
+		cells, texts := make([]any, len(names)), make([]string, len(names))
+		for i := range cells {
+			cells[i] = &cells[i]
+		}
+		if err := rows.Scan(cells...); err != nil {
+			t.Fatal(err)
+		}
+		for i, cell := range cells {
+			texts[i] = fmt.Sprintf("%#v", cell)
+		}
+		lines = append(lines, strings.Join(texts, " "))
+	}
+	if err := rows.Err(); err != nil {
+		t.Fatal(err)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// load returns the imported table, or the error's text.
+func load(t *testing.T, file string, o importer.Options) string {
+	t.Helper()
+	db := filepath.Join(t.TempDir(), "out.db")
+	tables, err := importer.Import(t.Context(), db, []string{file}, o)
+	if err != nil {
+		return err.Error()
+	}
+	return dump(t, db, tables[0].Name)
+}
+
+const (
+	clean = "id,n,start\n\"007\" 1200.5 \"2024-02-13\"\n\"010\" <nil> \"2024-07\""
+	study = `{"hasResults":false,"protocolSection":{"identificationModule":{"nctId":"NCT00000001"},"designModule":{"phases":["NA"]},
+		"armsInterventionsModule":{"interventions":[{"type":"DRUG","name":"A"},{"type":"OTHER","name":"B"}]}}}`
+	studyRow = `"NO" <nil> "DRUG: A|OTHER: B" <nil> <nil> <nil> <nil> <nil> <nil> <nil> "NA"`
+)
+
+var files = []struct{ name, text, want string }{
+	{"plain.csv", "id,n,start\n007,1200.5,2024-02-13\n010,,2024-07\n", clean},
+	{"titled.csv", "\uFEFFOur trials\r\n\r\nid,n,start\r\n007,\"1,200.5\",2/13/2024\r\n,,\r\nid,n,start\r\n010,NA,July 2024\r\nMade by our unit\r\n", clean},
+	{"german.csv", "id;n;start\n007;1.200,5;13.02.2024\n010;N/A;2024-07\n", clean},
+	{"tabs.tsv", "id\tn\tstart\t\n007\t1200.5\t13 Feb 2024\t\n010\t\t2024-07\t\n", clean},
+	{"twice.csv", "a,A\n1,2\n", "a,A (2)\n1 2"},
+	{"registry.csv", "NCT Number,Phases\nNCT00000001,NA\n", `"NCT00000001" "NA"`},
+	{"download.json", "[" + study + "]", studyRow},
+	{"page.json", `{"studies":[` + study + `],"totalCount":1}`, studyRow},
+	{"cut.json", "[" + study, "cut short"},
+	{"dates.csv", "a,b\nx,01/02/2024\n", `line 2: "01/02/2024" in the column "b" may have the day or the month first`},
+	{"marks.csv", "a;b\nx;1.234\n", `line 2: "1.234" in the column "b" may be thousands or a decimal`},
+	{"short.csv", "a,b,c\n1,2,3\n4,5", "line 3 has 2 cells"},
+	{"quote.csv", "a,b\n1,2\n3,\"x\n5,6\n", "line 3 has a stray or unclosed quote"},
+	{"latin.csv", "a,b\n1,caf\xe9\n", "line 2 is not UTF-8"},
+	{"empty.csv", "a,b\n", "no header with rows"},
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	for _, f := range files {
+		if got := load(t, save(t, f.name, f.text), importer.Options{}); !strings.Contains(got, f.want) {
+			t.Errorf("%s: got\n%s\nwant\n%s", f.name, got, f.want)
+		}
+	}
+	if got := load(t, save(t, "t.csv", "a;b\n1.234;01/02/2024\n"), importer.Options{Dates: "dmy", Decimal: "comma"}); got != "a,b\n1234 \"2024-02-01\"" {
+		t.Errorf("with options: %s", got)
+	}
+}
+
+func TestWorkbook(t *testing.T) {
+	book, path := excelize.NewFile(), filepath.Join(t.TempDir(), "t.xlsx")
+	for i, row := range [][]any{{"Title"}, {"id", "n", "start"}, {"007", 0.1, time.Date(2024, 2, 3, 0, 0, 0, 0, time.UTC)}, {nil, 2, "NA"}} {
+		_ = book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row)
+	}
+	_ = book.MergeCell("Sheet1", "A3", "A4")
+	if err := book.SaveAs(path); err != nil {
+		t.Fatal(err)
+	}
+	if got := load(t, path, importer.Options{}); got != "id,n,start\n\"007\" 0.1 \"2024-02-03\"\n\"007\" 2 <nil>" {
+		t.Error(got)
+	}
+}
+
+func TestReplacingATableLosesNothingElse(t *testing.T) {
+	db := filepath.Join(t.TempDir(), "out.db")
+	into := func(paths ...string) error {
+		_, err := importer.Import(t.Context(), db, paths, importer.Options{})
+		return err
+	}
+	if err := into(save(t, "a.csv", "x,y\n1,2\n"), save(t, "b.csv", "x,y\n3,4\n")); err != nil {
+		t.Fatal(err)
+	}
+	before, _ := os.ReadFile(db)
+	err := into(save(t, "a.csv", "x,y\n5,6\n"), save(t, "b.csv", "x,y\n7,8\n9"))
+	if after, _ := os.ReadFile(db); err == nil || !bytes.Equal(before, after) {
+		t.Errorf("a broken file gave %v, or changed the data set", err)
+	}
+	reader, p := profiletest.Open(t, db, "")
+	profiletest.Open(t, db, string(importer.StarterNotes(reader.Schema(), p)))
+	if err := into(save(t, "a (1).csv", "x,y\n5,6\n")); err != nil {
+		t.Fatal(err)
+	}
+	if a, b := dump(t, db, "a"), dump(t, db, "b"); a != "x,y\n5 6" || b != "x,y\n3 4" || !reader.Changed() {
+		t.Errorf("got %q and %q; the reader saw a change: %v", a, b, reader.Changed())
+	}
+}
+
+func TestRegistryDownloadsAreKeptCellForCell(t *testing.T) {
+	for _, name := range []string{"leukemia", "lymphoma", "prostate_all_columns"} {
+		if load(t, testenv.Shared(t, "registry/"+name+".csv"), importer.Options{}) != dump(t, testenv.Shared(t, "registry/"+name+".db"), "studies") {
+			t.Errorf("%s differs", name)
+		}
+	}
+}
+
+func FuzzImport(f *testing.F) {
+	for _, file := range files {
+		f.Add(file.text, filepath.Ext(file.name) == ".json")
+	}
+	f.Fuzz(func(t *testing.T, text string, json bool) {
+		name := "t.csv"
+		if json {
+			name = "t.json"
+		}
+		if got := load(t, save(t, name, text), importer.Options{}); strings.Contains(got, "as the import failed") {
+			t.Errorf("a file passed the first pass and failed the second: %s", got)
+		}
+	})
+}
+
+func BenchmarkImport(b *testing.B) {
+	text := bytes.NewBufferString("id,title,status,enrolment,start\n")
+	for i := range 100_000 {
+		fmt.Fprintf(text, "DEMO-%d,\"Study %[1]d of one drug, against another\",RECRUITING,%d,2020-03-%02d\n", i, i%900, i%28+1)
+	}
+	file := save(b, "t.csv", text.String())
+	for b.Loop() {
+		if _, err := importer.Import(b.Context(), file+".db", []string{file}, importer.Options{}); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -1,0 +1,251 @@
+package importer
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	maxFileSize = 8 << 30
+	maxColumns  = 2000 // SQLite's limit
+	headerReach = 30   // the header is among this many first rows
+)
+
+var errNoTable = errors.New("found no header with rows under it; check that this is the right file")
+
+// source is one grid of text in a file. It can be read more than once.
+type source struct {
+	path, sheet string
+	// records calls yield with each row, which it may keep, and the row's line number.
+	records   func(yield func(line int, cells []string) error) error
+	ragged    bool // rows end at their last value
+	semicolon bool // so the file may come from where decimals take a comma
+	registry  bool // ClinicalTrials.gov JSON
+	warn      []string
+}
+
+func (s *source) String() string {
+	if s.sheet != "" {
+		return fmt.Sprintf("%s, sheet %q", s.path, s.sheet)
+	}
+	return s.path
+}
+
+// open returns the grids in a file: one, or one for each sheet of a workbook.
+func open(path, sheet string) ([]*source, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("cannot read the file: %w", err)
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a file; name a CSV, TSV, XLSX or JSON file", path)
+	case info.Size() > maxFileSize:
+		return nil, fmt.Errorf("%s is larger than 8 GiB; leave out some columns or rows", path)
+	}
+	switch extension := strings.ToLower(filepath.Ext(path)); extension {
+	case ".xlsx", ".xlsm":
+		return openWorkbook(path, sheet)
+	case ".json", ".jsonl", ".ndjson":
+		return []*source{openRegistry(path)}, nil
+	case ".xls", ".ods", ".numbers", ".zip", ".gz", ".db", ".sqlite", ".pdf", ".docx", ".xml":
+		return nil, fmt.Errorf("%s: cannot read %s files; unpack it or save it as CSV or XLSX", path, extension)
+	}
+	s, err := openDelimited(path)
+	return []*source{s}, err
+}
+
+// ReadTable streams the table in a CSV, TSV or XLSX file (its first visible sheet) as text. It calls
+// header once, and then row with as many cells. Titles and empty rows are passed over.
+func ReadTable(path string, header func(names []string) error, row func(line int, cells []string) error) error {
+	sources, err := open(path, "")
+	if err != nil {
+		return err
+	}
+	_, err = sources[0].read(header, row)
+	return err
+}
+
+type record struct {
+	line  int
+	cells []string
+}
+
+// tableReader finds the table among a source's records.
+type tableReader struct {
+	*source
+	header  func([]string) error
+	row     func(int, []string) error
+	titles  []string // the header as written; nil until it is found
+	held    []record // rows that may be a title or, later, a footer
+	rows    int
+	remarks []string
+}
+
+// read streams the source's table, and returns remarks on what it left out.
+func (s *source) read(header func([]string) error, row func(int, []string) error) ([]string, error) {
+	t := &tableReader{source: s, header: header, row: row}
+	err := s.records(t.take)
+	if err == nil && t.titles == nil {
+		err = t.start()
+	}
+	if err == nil && t.rows == 0 {
+		err = errNoTable
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s, err)
+	}
+	for _, r := range t.held {
+		t.skip(r, "a note or total below the table")
+	}
+	return append(t.remarks, s.warn...), nil
+}
+
+func (t *tableReader) take(line int, cells []string) error {
+	if slices.ContainsFunc(cells, func(c string) bool { return !utf8.ValidString(c) || strings.IndexByte(c, 0) >= 0 }) {
+		return fmt.Errorf("line %d is not UTF-8 text; save the file as \"CSV UTF-8\" or XLSX", line)
+	}
+	if !slices.ContainsFunc(cells, isFilled) {
+		return nil
+	}
+	if t.titles != nil {
+		return t.body(record{line, cells})
+	}
+	if t.held = append(t.held, record{line, cells}); len(t.held) < headerReach {
+		return nil
+	}
+	return t.start()
+}
+
+// start takes as the header the first row that is nearly as full as the fullest.
+func (t *tableReader) start() error {
+	if len(t.held) == 0 {
+		return errNoTable
+	}
+	first, fullest := t.held, 0
+	for _, r := range first {
+		fullest = max(fullest, filled(r.cells))
+	}
+	at := slices.IndexFunc(first, func(r record) bool {
+		n := filled(r.cells)
+		return 3*n > 2*fullest || n == fullest-1 && len(r.cells) == fullest && !isFilled(r.cells[0])
+	})
+	for _, r := range first[:at] {
+		t.skip(r, "a title above the header")
+	}
+	t.titles, t.held = first[at].cells, nil
+	if t.ragged { // the last columns may have no header
+		for _, r := range first[at:] {
+			t.titles = append(t.titles, make([]string, max(len(r.cells)-len(t.titles), 0))...)
+		}
+	}
+	if len(t.titles) > maxColumns {
+		return fmt.Errorf("line %d has more than %d columns; leave some out", first[at].line, maxColumns)
+	}
+	if i := slices.IndexFunc(t.titles, looksLikeData); i >= 0 {
+		return fmt.Errorf("line %d should be the header, but holds the value %.40q; add a row of column names", first[at].line, t.titles[i])
+	}
+	if err := t.header(t.names()); err != nil {
+		return err
+	}
+	for _, r := range first[at+1:] {
+		if err := t.body(r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// names makes the headers distinct, ignoring case as SQLite does.
+func (t *tableReader) names() []string {
+	names, used := make([]string, len(t.titles)), map[string]bool{}
+	for i, title := range t.titles {
+		base := strings.Join(strings.Fields(title), " ")
+		if base == "" {
+			base = unnamed(i)
+		}
+		names[i] = base
+		for n := 2; used[strings.ToLower(names[i])]; n++ {
+			names[i] = fmt.Sprintf("%s (%d)", base, n)
+		}
+		if used[strings.ToLower(names[i])] = true; names[i] != base {
+			t.remarks = append(t.remarks, fmt.Sprintf("the repeated header %q became %q", base, names[i]))
+		}
+	}
+	return names
+}
+
+func (t *tableReader) body(r record) error {
+	if slices.Equal(r.cells, t.titles) {
+		t.skip(r, "the header again")
+		return nil
+	}
+	if t.rows > 0 && len(t.held) < 5 && t.mayBeFooter(r.cells) {
+		t.held = append(t.held, r)
+		return nil
+	}
+	for _, earlier := range t.held { // more rows follow, so these were rows too
+		if err := t.emit(earlier); err != nil {
+			return err
+		}
+	}
+	t.held = nil
+	return t.emit(r)
+}
+
+func (t *tableReader) mayBeFooter(cells []string) bool {
+	first := strings.TrimSpace(cells[0])
+	return strings.EqualFold(first, "total") || strings.EqualFold(first, "grand total") ||
+		len(t.titles) > 2 && strings.Count(first, " ") >= 2 && filled(cells) == 1
+}
+
+func (t *tableReader) emit(r record) error {
+	width := len(t.titles)
+	switch {
+	case len(r.cells) > width && filled(r.cells[width:]) > 0:
+		return fmt.Errorf("line %d has %d cells, but the header has %d; name every column, and put quotes around a cell that holds the separator", r.line, len(r.cells), width)
+	case len(r.cells) < width && !t.ragged && filled(t.titles[len(r.cells):]) > 0:
+		return fmt.Errorf("line %d has %d cells, but the header has %d; check that the file is not cut short or the line broken in two", r.line, len(r.cells), width)
+	case len(r.cells) < width:
+		r.cells = append(r.cells, make([]string, width-len(r.cells))...)
+	}
+	t.rows++
+	return t.row(r.line, r.cells[:width])
+}
+
+func (t *tableReader) skip(r record, why string) {
+	if len(t.remarks) < 2*headerReach {
+		t.remarks = append(t.remarks, fmt.Sprintf("left out line %d, %s: %.40q", r.line, why, r.cells[slices.IndexFunc(r.cells, isFilled)]))
+	}
+}
+
+func unnamed(column int) string { return fmt.Sprint("Column ", column+1) }
+
+func isFilled(cell string) bool { return strings.TrimSpace(cell) != "" }
+
+func filled(cells []string) (n int) {
+	for _, cell := range cells {
+		if isFilled(cell) {
+			n++
+		}
+	}
+	return n
+}
+
+// withText gives use the file as UTF-8, following its byte-order mark if it has one.
+func withText(path string, use func(io.Reader) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return use(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+}
