@@ -29,7 +29,7 @@ func save(tb testing.TB, name, text string) string {
 // dump writes a table as lines of Go values, so that types show.
 func dump(t *testing.T, path, table string) string {
 	t.Helper()
-	db, _ := sql.Open("sqlite", "file:"+path+"?mode=ro")
+	db, _ := sql.Open("sqlite", path)
 	defer db.Close()
 	rows, err := db.QueryContext(t.Context(), "SELECT * FROM "+table)
 	if err != nil {
