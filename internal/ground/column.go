@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"trialbot/internal/glossary"
@@ -43,7 +44,7 @@ func (c *column) isList() bool { return len(c.Separators) > 0 }
 // isLabel reports whether the column has few enough values to break a result down by.
 func (c *column) isLabel() bool {
 	const mostLists = 30
-	return c.Kind != profile.Prose && (!c.isList() || c.Distinct <= mostLists)
+	return c.Kind != profile.Prose && (!strings.ContainsAny(strings.Join(c.Separators, ""), "|;") || c.Distinct <= mostLists)
 }
 
 func (x *lexicon) addColumn(source *profile.Column) {
@@ -127,7 +128,7 @@ func (x *lexicon) roleOf(c *column, h *header) *glossary.Concept {
 	longest := 0
 	for _, role := range x.words.Roles {
 		for _, a := range role.Aliases {
-			if a.Stored && runs[a.Key] && len(a.Key) > longest && c.fits(role.Kind) {
+			if (a.Stored && runs[a.Key] || len(h.words) == 1 && a.Text == role.Name && runs[a.Key]) && len(a.Key) > longest && c.fits(role.Kind) {
 				best, longest = role, len(a.Key)
 			}
 		}

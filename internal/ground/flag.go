@@ -50,7 +50,7 @@ func hasRole(role string) func(*column) bool { return func(c *column) bool { ret
 // likeliest narrows columns that share a role to the most detailed one.
 func (p *parser) likeliest(columns []*column) []*column {
 	if role := columns[0].role; role != "" && columns[0].isText() && !slices.ContainsFunc(columns, func(c *column) bool { return c.role != role }) {
-		return columns[:1]
+		return []*column{slices.MaxFunc(columns, func(a, b *column) int { return a.Distinct - b.Distinct })}
 	}
 	return columns
 }

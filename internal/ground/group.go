@@ -64,11 +64,7 @@ func (p *parser) readGroup(i int) bool {
 	if len(columns) == 0 || !t.names((*column).isLabel) && !t.names(hasRole(columns[0].role)) {
 		return false
 	}
-	if len(columns) > 1 && t.isAlways() {
-		columns = p.likeliest(columns)
-	}
-	c := p.one(i, columns)
-	p.addGroup(c, c.Kind == profile.Date && containsFold(t.text, "year"))
+	p.groupBy(i)
 	return true
 }
 
@@ -90,6 +86,12 @@ func (p *parser) groupByYear(i int) bool {
 	p.use(i)
 	p.addGroup(columns[0], columns[0].Kind == profile.Date)
 	return true
+}
+
+// groupBy groups by the column that token i names.
+func (p *parser) groupBy(i int) {
+	c := p.one(i, p.likeliest(p.at(i).candidates((*column).isLabel)))
+	p.addGroup(c, c.Kind == profile.Date && containsFold(p.at(i).text, "year"))
 }
 
 func (p *parser) addGroup(c *column, byYear bool) {
@@ -132,6 +134,9 @@ func (x *lexicon) meaning(c *column, text string) string {
 	}
 	if !x.clinical {
 		return text
+	}
+	if c.role == authorRole { // "(2)" only tells one of an author's papers from another
+		text, _, _ = strings.Cut(text, "(")
 	}
 	var items []string
 	for _, item := range c.Items(text) {

@@ -100,6 +100,9 @@ func (s *segmenter) walkHeader(h *header, start int) {
 		last, at = found[0], end
 		if score := h.score(s.lexicon, matched, meant); score > 0 {
 			t := s.offer(start, end)
+			if slices.Contains(t.columns, named{h.column, roleName}) && score < roleName {
+				score = roleName + 1 // of the columns with that role, the one whose header says it too
+			}
 			t.columns = addNamed(t.columns, named{h.column, score})
 			t.negated = t.negated || negated
 		}

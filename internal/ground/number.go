@@ -54,7 +54,7 @@ func (p *parser) readNumbers() {
 	}
 	for k, c := range all {
 		// In "2 or 3 arms" the first number borrows the second's words.
-		for later := k + 1; later < len(all) && c.afterUnit < 0 && c.months == 0 && p.joined(all[later-1].to, all[later].from); later++ {
+		for later := k + 1; later < len(all) && c.afterUnit < 0 && c.months == 0 && !p.at(p.seek(c.from-1, -1, (*token).idle)).names(sortable) && p.joined(all[later-1].to, all[later].from); later++ {
 			if isYear(c.bound) == isYear(all[later].bound) {
 				c.afterUnit, c.months = all[later].afterUnit, all[later].months
 			}
@@ -316,7 +316,7 @@ func (p *parser) readThreshold(c *comparison) bool {
 	case t.isEntity() && p.Table.Key != nil && measure.Column != p.Table.Key && (counted.is(row) || counted.nouns[0].table == p.Table):
 		p.Groups = append(p.Groups, reading.Group{Column: p.Table.Key})
 	case t.names((*column).isLabel) && !t.isNoun() && (counted.is(row) || counted.nouns[0].table == p.Table):
-		p.addGroup(p.one(owner, t.candidates((*column).isLabel)), false)
+		p.groupBy(owner)
 	default:
 		return false
 	}

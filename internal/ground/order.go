@@ -55,14 +55,14 @@ func (p *parser) readSuperlative(i int) {
 	plural := false
 	switch {
 	case label >= 0 && (t.is(often) || t.is(quantity) && (next.isNoun() || next.is(row) || !next.meansSomething() || at >= len(p.tokens)) || t.key == "top" && label > i || measure == at && len(p.Measures) > 0):
-		p.addGroup(p.one(label, p.at(label).candidates((*column).isLabel)), false)
+		p.groupBy(label)
 		if len(p.Measures) == 0 {
 			p.appendMeasure(p.countOf(next))
 		}
 		next.used = next.used || next.is(row)
 		plural = p.at(label).isPlural()
 	case label >= 0 && label < i && t.is(quantity) && next.names(hasRole(sizeRole)) && !p.any(0, i, (*token).isEntity):
-		p.addGroup(p.one(label, p.at(label).candidates((*column).isLabel)), false)
+		p.groupBy(label)
 		p.addMeasure(reading.Sum, p.one(at, next.best()))
 	case t.is(quantity) && p.Table.Repeats() && (next.isNoun() && !next.isEntity() || next.is(row)) && p.any(0, i, (*token).isEntity):
 		p.Groups = append(p.Groups, reading.Group{Column: p.Table.Key})
@@ -171,7 +171,7 @@ func (p *parser) readSort() {
 	case t.is(count, breakdown):
 		p.use(key)
 		if label := p.labelFor(at, at); len(p.Groups) == 0 && label >= 0 {
-			p.addGroup(p.one(label, p.at(label).candidates((*column).isLabel)), false)
+			p.groupBy(label)
 		}
 		order.Descending = !p.says(ascending)
 	case t.isColumn():
@@ -204,7 +204,7 @@ func (p *parser) readShown() {
 			if !t.isEntity() && p.unit == nil {
 				p.unit = t.nouns[0].key
 			}
-		case t.free(row), t.free(distinct) && p.introduces(i):
+		case t.free(vague) && slices.ContainsFunc(p.Where.Leaves(), func(c *reading.Condition) bool { return c.Bound != "" }), t.free(row), t.free(distinct) && p.introduces(i):
 			t.used = true
 		case t.is(wonders) && i == p.lead():
 			p.showImplied(i)
@@ -213,7 +213,11 @@ func (p *parser) readShown() {
 		case t.used && len(p.Measures) > 0:
 		default:
 			columns := t.best()
-			if t.columns[0].score == roleName && columns[0].role == treatmentRole || t.columns[0].score == roleName && columns[0].role == controlRole {
+			if t.is(filler) && t.names(hasRole(treatmentRole)) { // "which drugs" may be in any of them
+				columns = p.withRole(treatmentRole)[:1]
+				p.Show = addOnce(p.Show, p.likeliest(t.best())[0].Column)
+			}
+			if t.columns[0].score < wholeName-1 && columns[0].holdsNames() {
 				columns = p.likeliest(columns)
 			}
 			if len(columns) > 1 && columns[0].Table != columns[len(columns)-1].Table {

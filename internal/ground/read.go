@@ -53,7 +53,7 @@ func (r *Reader) read(text string, earlier *Result) *Result {
 		return p.Result
 	}
 	for _, rule := range []func(){
-		p.completeEllipses, p.chooseTable, p.liftColumns, p.readLimit, p.readNumbers, p.readGroups, p.readBlanks,
+		p.completeEllipses, p.chooseTable, p.liftColumns, p.readLimit, p.readGroups, p.readNumbers, p.readBlanks,
 		p.readFlags, p.readCues, p.readValues, p.readRelations, p.readLogic,
 		p.readMeasures, p.readOrder, p.readShown, p.carryOver, p.checkShape, p.listUnplaced,
 	} {

@@ -120,7 +120,7 @@ func (s *segmenter) plausible(m *match, i, j int) bool {
 	switch {
 	case numeric:
 		return j == i+1 && c.Kind == profile.Identifier && len(t.key) >= shortestID
-	case len(t.tags) > 0, t.isNoun(), j > i+1 && s.allFunctional(i, j):
+	case len(t.tags) > 0, t.isNoun(), s.clinical && t.isColumn() && t.columns[0].score >= roleName, j > i+1 && s.allFunctional(i, j):
 		return false
 	case c.role == nameRole && s.glossary().Common[t.key]:
 		// A trial may be called by an ordinary word.

@@ -107,6 +107,7 @@ const (
 	orLess   tag = "orless"
 	between  tag = "between"
 	to       tag = "to"
+	vague    tag = "vague" // "large", which needs a number beside it
 	thousand tag = "thousand"
 	numeral  tag = "number"
 	month    tag = "month"

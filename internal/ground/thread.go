@@ -209,6 +209,7 @@ func (p *parser) carryShape() {
 		if len(p.Groups) == 0 && p.says(swap) {
 			p.Groups = old.Groups
 		}
+	case len(p.Groups) > 0:
 	case p.Order != nil && p.Order.Column == nil && len(old.Groups) > 0:
 		p.Measures, p.Groups, p.Having = old.Measures, old.Groups, old.Having
 	case len(p.Show) > 0 || p.Order != nil || first.is(lists) && !p.Chart && !p.says(only, swap) || p.says(which) && p.says(anaphor):

@@ -45,6 +45,9 @@ func (w *writer) text(c *reading.Condition) string {
 			found++
 		}
 	}
+	if len(sought) > 1 && len(sought) >= len(c.Values) && col.Kind == profile.Category && len(c.Values) > 0 {
+		return w.list(col, c.Values)
+	}
 	if !slices.ContainsFunc(sought, func(p pattern) bool { return p.word }) && found == len(wanted) {
 		return w.anyOf(sought, col)
 	}
