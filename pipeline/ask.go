@@ -48,12 +48,13 @@ func (p *Pipeline) answer(ctx context.Context, q Question) *Answer {
 	switch {
 	case asked.Intent == ground.Lacks:
 		return p.lacking(asked)
-	case asked.Tie != nil && (len(asked.Unplaced) == 0 || p.HasModel()):
+	// Among many tables, a tie in a question that was otherwise not understood is mostly chance.
+	case asked.Tie != nil && (len(asked.Unplaced) == 0 || p.HasModel() && len(p.Profile.Tables) == 1):
 		return askWhich(asked.Tie)
 	case strategy != ModelOnly && asked.Complete():
 		a = p.builtin(ctx, q, asked)
 	case strategy != ModelOnly:
-		a = p.askAbout(asked.Unplaced)
+		a = p.askAbout(ctx, q, asked.Unplaced)
 	}
 	if a == nil || a.Status == Clarify && strategy == Auto && p.HasModel() {
 		a = p.synthesize(ctx, q, asked)

@@ -1,11 +1,11 @@
 package pipeline
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
 	"trialbot/internal/ground"
-	"trialbot/internal/profile"
 	"trialbot/pipeline/check"
 	"trialbot/pipeline/check/finding"
 	"trialbot/pipeline/explain"
@@ -16,7 +16,7 @@ func (p *Pipeline) converse(asked *ground.Result) *Answer {
 	switch asked.Intent {
 	case ground.Help:
 		about := strings.TrimSpace(p.Profile.About + " " + p.holdings())
-		return &Answer{Status: Clarify, Message: "Ask me about this data set in plain words. " + about, Choices: p.base.Examples()}
+		return &Answer{Status: Clarify, Message: "Ask me about this data set in plain words.\n" + about, Choices: p.base.Examples()}
 	case ground.Thanks:
 		return &Answer{Status: Clarify, Message: "You are welcome. Ask another question whenever you like."}
 	case ground.Advice:
@@ -28,31 +28,29 @@ func (p *Pipeline) converse(asked *ground.Result) *Answer {
 }
 
 func (p *Pipeline) lacking(asked *ground.Result) *Answer {
-	return &Answer{Status: Declined, Message: fmt.Sprintf("This data set does not record %s, so I cannot answer that. %s", asked.Missing, p.holdings())}
+	return &Answer{Status: Declined, Message: fmt.Sprintf("This data set does not record %s, so I cannot answer that.\n%s", asked.Missing, p.holdings())}
 }
 
 // holdings says what there is to ask about.
 func (p *Pipeline) holdings() string {
-	const most = 40
+	const most = 14
 	var names []string
 	for _, t := range p.Profile.Tables {
 		if len(p.Profile.Tables) > 1 {
 			names = append(names, t.Name)
 			continue
 		}
-		for _, c := range t.Columns {
-			if c.SameAs == nil && c.Kind != profile.Empty {
-				names = append(names, c.Label())
-			}
+		for _, c := range p.base.Columns(t) {
+			names = append(names, c.Label())
 		}
 	}
 	if len(names) > most {
-		names = append(names[:most], fmt.Sprintf("%d more", len(names)-most))
+		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
 	}
 	if len(names) == 0 {
 		return "It is empty."
 	}
-	return "It has: " + strings.Join(names, "; ") + "."
+	return "You can ask about: " + strings.Join(names, "; ") + "."
 }
 
 func askWhich(tie *ground.Tie) *Answer {
@@ -67,24 +65,31 @@ func askWhich(tie *ground.Tie) *Answer {
 	return &Answer{Status: Clarify, Message: fmt.Sprintf(question, tie.Phrase, strings.Join(labels, ", or ")), Choices: tie.Choices}
 }
 
-// askAbout says which words could not be placed.
-func (p *Pipeline) askAbout(unplaced []ground.Phrase) *Answer {
+// askAbout says which words could not be placed, and offers the nearby questions that can be answered.
+func (p *Pipeline) askAbout(ctx context.Context, q Question, unplaced []ground.Phrase) *Answer {
 	const most = 5
+	if len(unplaced) == 0 {
+		return &Answer{Status: Declined, Message: "This data set has no tables."}
+	}
 	a := &Answer{Status: Clarify}
+	offer := func(label string, u ground.Phrase, words string) {
+		text := strings.Join(strings.Fields(q.Text[:u.Start]+words+q.Text[u.End:]), " ")
+		if len(unplaced) == 1 && u.End > u.Start && p.Ground(ctx, Question{Text: text, Context: q.Context}).Complete() {
+			a.Choices = append(a.Choices, ground.Choice{Label: label, Question: text})
+		}
+	}
 	var phrases, nearest []string
 	for _, u := range unplaced[:min(most, len(unplaced))] {
 		phrases = append(phrases, "“"+u.Text+"”")
 		for _, n := range u.Nearest {
 			nearest = append(nearest, "“"+n+"”")
+			offer(n, u, n)
 		}
+		offer("Ask without “"+u.Text+"”", u, "")
 	}
-	if len(phrases) == 0 {
-		a.Message = p.holdings()
-		return a
-	}
-	a.Message = "I could not place " + explain.Join(phrases, "or") + ", and I will not answer as if you had not said it. "
+	a.Message = "I could not place " + explain.Join(phrases, "or") + ".\n"
 	if len(nearest) > 0 {
-		a.Message += "Did you mean " + explain.Join(nearest[:min(most, len(nearest))], "or") + "?"
+		a.Message += "The nearest that I know: " + explain.Join(nearest[:min(most, len(nearest))], "and") + "."
 	} else {
 		a.Message += "Could you put it another way? " + p.holdings()
 	}

@@ -226,3 +226,19 @@ func addOnce[T comparable](list []T, items ...T) []T {
 	}
 	return list
 }
+
+// Columns returns the columns of t that hold something of their own, those most asked about first.
+func (r *Reader) Columns(t *profile.Table) []*profile.Column {
+	var first, rest []*profile.Column
+	for _, role := range []string{diseaseRole, treatmentRole, controlRole, phaseRole, "status", sizeRole, endpointRole, yearRole, startRole, sponsorRole, authorRole, "line"} {
+		if columns := r.withRole(role); len(columns) > 0 && columns[0].Table == t {
+			first = append(first, columns[0].Column)
+		}
+	}
+	for _, c := range r.columns {
+		if c.Table == t && c.Kind != profile.Empty {
+			rest = append(rest, c.Column)
+		}
+	}
+	return addOnce(first, rest...)
+}

@@ -1,6 +1,10 @@
 package ground
 
-import "slices"
+import (
+	"slices"
+
+	"trialbot/internal/profile"
+)
 
 // readCues finds where the question says to look for each value: "sunitinib as the control",
 // "status is recruiting", "vs chemo".
@@ -86,6 +90,10 @@ func (p *parser) cueColumn(i int) {
 	})
 	stated := p.any(behind+1, i-1, tagged(as, copula))
 	weak := p.seek(last+1, 1, tagged(of, by, article, both, either, with))
+	if word := p.at(ahead); p.any(last+1, ahead-1, tagged(contains)) && ahead < len(p.tokens) && !word.foundIn(columns) && !p.suits(word, columns) &&
+		(!word.known() || word.isValue()) && (ahead+1 == len(p.tokens) || p.at(ahead+1).is(filler)) {
+		word.quoted = true // "the title mentions frailty"
+	}
 	if p.at(ahead).quoted {
 		columns = exact
 	}
@@ -151,7 +159,7 @@ func (t *token) foundIn(columns []*column) bool {
 func (p *parser) suits(t *token, columns []*column) bool {
 	return t.quoted || slices.ContainsFunc(t.values, func(v *value) bool {
 		return v.concept != nil && slices.ContainsFunc(columns, func(c *column) bool {
-			return slices.Contains(p.rolesFor(v.concept), c.role) || c.role == titleRole || c.role == "summary"
+			return slices.Contains(p.rolesFor(v.concept), c.role) || c.role == titleRole || c.Kind == profile.Prose && !c.holdsNames() && v.role() != diseaseRole && v.role() != treatmentRole && v.role() != phaseRole && kindRoles[v.concept.Kind] != "" || c.role == "summary"
 		})
 	})
 }

@@ -141,7 +141,7 @@ func (x *lexicon) meaning(c *column, text string) string {
 	var items []string
 	for _, item := range c.Items(text) {
 		key := glossary.Key(item)
-		if senses := x.words.Concepts[key]; len(senses) == 1 && roleFor(senses[0].Concept) == c.role {
+		if senses := x.words.Concepts[key]; len(senses) == 1 && roleFor(senses[0].Concept) == c.role && c.role != sponsorRole {
 			key = senses[0].Concept.Name
 		}
 		items = append(items, key)

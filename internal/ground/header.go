@@ -75,6 +75,7 @@ func (s *segmenter) walkHeader(h *header, start int) {
 	flag := h.column.isFlag()
 	matched := make([]bool, len(h.words))
 	meant, negated := false, false
+	var seen []string
 	for at, last := start, -1; at < len(s.words); {
 		end, found := s.headerWordsAt(h, at, matched, flag)
 		if end == at {
@@ -92,10 +93,14 @@ func (s *segmenter) walkHeader(h *header, start int) {
 		if h.words[found[0]].noun && (s.plural(at) || at > start && found[0] < last) || last >= 0 && h.words[last].noun && s.tagged(s.words[at-1].Key, filler) {
 			return
 		}
+		key := s.key(at, end)
+		if slices.Contains(seen, key) {
+			return
+		}
+		seen = append(seen, key)
 		for _, k := range found {
 			matched[k] = true
 		}
-		key := s.key(at, end)
 		meant = meant || !h.words[found[0]].noun && s.glossary().Tags[key] == nil && h.words[found[0]].telling(s.lexicon)
 		last, at = found[0], end
 		if score := h.score(s.lexicon, matched, meant); score > 0 {

@@ -6,7 +6,7 @@ func (p *parser) intent() Intent {
 	lead := p.lead()
 	first := p.at(lead)
 	// "Could you please delete…" is as much a request as "delete…".
-	verb := p.at(p.seek(lead, 1, func(t *token) bool { return t.is(filler) && !t.is(write, lists, which, asks) }))
+	verb := p.at(p.seek(lead, 1, func(t *token) bool { return t.is(filler) && !t.is(write, lists, which, asks, article) }))
 	onlyManners := !slices.ContainsFunc(p.tokens, func(t *token) bool { return !t.is(filler, help) || t.isNoun() || t.is(anaphor, chart, lists) })
 	switch {
 	case p.says(advice):

@@ -104,7 +104,11 @@ func (p *parser) readAlone() {
 			a.cond = reading.All(a.cond, p.addAtomless(single.matches[0].condition(monotherapyConcept), word))
 		} else if c.isList() {
 			a.cond.Op, a.cond.Also = reading.Is, nil
-			a.cond.Values = keep(a.cond.Values, func(cell string) bool { return len(c.Items(cell)) == 1 })
+			a.cond.Values = keep(a.cond.Values, func(cell string) bool {
+				return len(c.Items(cell)) == 1 || !slices.ContainsFunc(c.Items(cell), func(item string) bool {
+					return !slices.ContainsFunc(a.cond.Terms, func(term string) bool { return strings.EqualFold(term, item) })
+				})
+			})
 			a.cond.Core = a.cond.Values
 		}
 	}
@@ -393,6 +397,8 @@ func (p *parser) negate(c *reading.Condition, col *column) *reading.Condition {
 		return flipped
 	}
 	aboutRows := slices.ContainsFunc(p.tokens, func(t *token) bool { return t.is(row) || t.isNoun() && !t.isEntity() }) && !slices.ContainsFunc(p.tokens, (*token).isEntity)
+	// "Not a combination" is only another way to say "a monotherapy".
+	aboutRows = aboutRows || col != nil && col.role == therapyTypeRole
 	never := slices.ContainsFunc(c.Leaves(), func(leaf *reading.Condition) bool {
 		return leaf.Column != nil && (leaf.Column.Table != p.Table || p.Table.Repeats() && !leaf.Column.PerEntity && !aboutRows && !p.byName[leaf.Column].isOneAnEntity())
 	})

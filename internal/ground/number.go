@@ -194,6 +194,10 @@ func (p *parser) columnsFor(c *comparison) (columns []*column, named int) {
 		return (t.idle() || t.is(not, equal) || t.text == "(") && !t.names(func(c *column) bool { return !c.isText() }) || t.is(sum) && !t.isColumn()
 	})
 	back := p.at(before)
+	// In "patients who had at least 2 treatments" the number has a unit of its own.
+	if unit := p.at(c.to + 1); c.afterUnit < 0 && c.months == 0 && !isYear(c.bound) && c.to+1 < len(p.tokens) && (!unit.known() || unit.is(after) || unit.isNoun() && c.op != "" || unit.key == "%") {
+		return nil, -1
+	}
 	dated := isYear(c.bound) && c.afterUnit < 0 && c.months == 0
 	fits := func(col *column) bool {
 		return col.isNumber() && (c.months == 0 || col.months > 0 || col.role == "age") && (c.role != timeRole) &&

@@ -303,29 +303,16 @@ func (p *parser) checkShape() {
 	if p.Limit > 0 && p.Order == nil || p.Order != nil && p.Order.Column == nil && len(p.Groups) == 0 || p.says(breakdown) && !p.says(count) && len(p.Groups) == 0 {
 		p.unplace(0, len(p.tokens)-1)
 	}
-	p.Values = len(p.Measures) == 0 && len(p.Show) > 0 && p.Order == nil && p.earlier == nil && !p.lookup &&
+	p.Values = len(p.Measures) == 0 && len(p.Show) > 0 && p.Order == nil && p.earlier == nil && !p.lookup && p.byName[p.Show[0]].isLabel() &&
 		(p.says(distinct) && !p.clinical || p.Where == nil && !p.any(0, len(p.tokens), (*token).isNoun) && p.clinical)
 }
 
-// showAll shows as much about an entity as a list has room for, the columns of known meaning first.
+// showAll shows as much about an entity as a list has room for.
 func (p *parser) showAll() {
 	const room = 12
-	columns := p.own(p.columns)
-	slices.SortStableFunc(columns, func(a, b *column) int { return interest(b) - interest(a) })
-	for _, c := range columns {
+	for _, c := range p.Columns(p.Table) {
 		if len(addOnce(slices.Clone(p.Show), p.Table.Show...)) < room {
-			p.Show = append(p.Show, c.Column)
+			p.Show = append(p.Show, c)
 		}
 	}
-	slices.SortStableFunc(p.Show, func(a, b *profile.Column) int {
-		return slices.Index(p.Table.Columns, a) - slices.Index(p.Table.Columns, b)
-	})
-}
-
-func interest(c *column) int {
-	key := []string{endpointRole, sizeRole, startRole, yearRole, sponsorRole, "status", phaseRole, diseaseRole}
-	if c.holdsNames() && c.Distinct > 25 {
-		return len(key)
-	}
-	return slices.Index(key, c.role)
 }

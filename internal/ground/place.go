@@ -21,8 +21,11 @@ func (p *parser) readValues() {
 			p.placeLiteral(i)
 		case t.cue == nil && t.isAlways():
 			t.used = true
-		case t.cue == nil && t.isColumn() && p.asksFor(i):
-		case len(t.values) > 0:
+		case len(t.values) == 0, t.cue == nil && t.isColumn() && p.asksFor(i):
+		case t.cue == nil && p.at(i+1).is(status) && t.hasRole("publication type") && t.isFound():
+			p.use(i, i+1) // "original publication status"
+			p.Show = addOnce(p.Show, t.values[0].matches[0].column.Column)
+		default:
 			p.placeValue(i)
 		}
 	}
@@ -151,7 +154,7 @@ func (p *parser) placeValue(i int) {
 	for _, m := range matches {
 		cond := m.condition(name)
 		for _, other := range v.matches {
-			if !slices.Contains(matches, other) && (other.column.role == m.column.role || t.cue == nil) {
+			if !slices.Contains(matches, other) && (other.column.role == m.column.role || t.cue == nil && m.column.role != treatmentRole) {
 				cond.Also = append(cond.Also, other.condition(name))
 			}
 		}

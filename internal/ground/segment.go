@@ -255,7 +255,7 @@ func (s *segmenter) offerConcepts(i, j int) {
 		}
 		v := s.locate(sense.Concept)
 		// "single arm" falls back on its words where no column describes designs.
-		if _, named := kindRoles[sense.Concept.Kind]; !named && j > i+1 && len(v.matches) == 0 && !v.always && len(s.withRole(v.role())) == 0 {
+		if j > i+1 && s.tagged(s.words[i].Key, numeral) && len(v.matches) == 0 && len(s.withRole("arms")) > 0 && v.role() == "design" {
 			continue
 		}
 		t := s.offer(i, j)

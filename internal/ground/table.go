@@ -135,6 +135,9 @@ func (p *parser) manyOf(other *profile.Table) bool {
 
 // checkJoins refuses the readings of a question on several tables that are too often not what was meant.
 func (p *parser) checkJoins() {
+	if p.clinical && len(p.profile.Tables) == 1 {
+		return
+	}
 	for i, t := range p.tokens {
 		foreign := t.isColumn() && t.used && !t.isValue() && !t.names(func(c *column) bool { return c.Table == p.Table })
 		unnamed := foreign && t.columns[0].score < wholeName-1 && !slices.ContainsFunc(p.tokens, func(o *token) bool { return o.isNoun() && o.isOf(t.columns[0].Table) })

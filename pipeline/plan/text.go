@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ func (w *writer) text(c *reading.Condition) string {
 	col := c.Column
 	switch {
 	case c.Verbatim:
-		return w.anyOf(patterns(c.Terms, false), col)
+		return w.anyOf(patterns(c.Terms), col)
 	case c.Op == reading.Is && len(c.Values) == 0:
 		return w.list(col, c.Terms)
 	case c.Op == reading.Is || len(c.Terms) == 0:
@@ -22,54 +23,53 @@ func (w *writer) text(c *reading.Condition) string {
 	case !col.Complete:
 		return w.unlisted(c)
 	}
-	sought := patterns(c.Terms, false)
-	wanted := make(map[string]bool, len(c.Values))
+	return w.listed(c)
+}
+
+// listed seeks the terms in a column whose values are all known, and names outright any value that
+// the patterns would wrongly take or leave.
+func (w *writer) listed(c *reading.Condition) string {
+	const fewValues, fewBytes, manyValues = 8, 400, 100
+	col := c.Column
+	left := make(map[string]bool, len(c.Values))
 	for _, v := range c.Values {
-		wanted[v] = true
+		left[v] = true
 	}
-	var extra []string
-	found := 0
+	var wanted, others []string
+	cells := map[string]string{} // those that hold a term, in lower case
+	sought := patterns(c.Terms)
 	for _, v := range col.Values {
 		lower := lowerASCII(v.Text)
-		caught := false
-		for i := range sought {
-			p := &sought[i]
-			if !strings.Contains(lower, p.text) {
-				continue
-			}
-			// A term that also stands within other words is sought as a word.
-			p.word = p.word || !wanted[v.Text]
-			caught = caught || wanted[v.Text]
+		if !slices.ContainsFunc(sought, func(p pattern) bool { return strings.Contains(lower, p.text) }) {
+			continue
 		}
-		if caught {
-			found++
+		if cells[v.Text] = lower; left[v.Text] {
+			wanted = append(wanted, lower)
+		} else {
+			others = append(others, v.Text)
 		}
 	}
-	if len(sought) > 1 && len(sought) >= len(c.Values) && col.Kind == profile.Category && len(c.Values) > 0 {
-		return w.list(col, c.Values)
+	plain := true
+	for i := range sought {
+		sought[i].word = len(sought[i].text) <= 3 && len(col.Values) > manyValues // safe also when the data grows
+		sought[i].tighten(others)
 	}
-	if !slices.ContainsFunc(sought, func(p pattern) bool { return p.word }) && found == len(wanted) {
-		return w.anyOf(sought, col)
+	sought = cover(sought, wanted)
+	for _, p := range sought {
+		plain = plain && !p.word && p.denials == nil
 	}
-	if len(c.Values) == 0 {
+	finds := func(v string) bool {
+		return slices.ContainsFunc(sought, func(p pattern) bool { return p.finds(cells[v]) })
+	}
+	extra := slices.DeleteFunc(others, func(v string) bool { return !finds(v) })
+	missed := slices.DeleteFunc(slices.Clone(c.Values), finds)
+	few := len(c.Values) <= fewValues && len(strings.Join(c.Values, "")) < fewBytes
+	switch {
+	case len(c.Values) == 0 && len(cells) == 0:
+		return w.anyOf(patterns(c.Terms[:1]), col)
+	case len(c.Values) == 0:
 		return w.list(col, c.Terms[:1])
-	}
-	const fewValues, fewBytes = 8, 400
-	if len(c.Values) <= fewValues && len(strings.Join(c.Values, "")) < fewBytes {
-		return w.list(col, c.Values)
-	}
-	sought = widen(sought, c.Terms)
-	var missed []string
-	for _, v := range col.Values {
-		lower := lowerASCII(v.Text)
-		switch caught := slices.ContainsFunc(sought, func(p pattern) bool { return p.finds(lower) }); {
-		case caught && !wanted[v.Text]:
-			extra = append(extra, v.Text)
-		case !caught && wanted[v.Text]:
-			missed = append(missed, v.Text)
-		}
-	}
-	if len(extra) >= len(c.Values) || len(missed) == len(c.Values) {
+	case len(sought) == 0, few && (!plain || len(extra)+len(missed) > 0 || len(sought) > 1 && len(sought) >= len(c.Values)):
 		return w.list(col, c.Values)
 	}
 	test := w.anyOf(sought, col)
@@ -85,64 +85,99 @@ func (w *writer) text(c *reading.Condition) string {
 // unlisted tests a column with too many values to check a pattern against, so it takes no chances.
 func (w *writer) unlisted(c *reading.Condition) string {
 	const longEnough = 6 // not to turn up inside other words
-	sought := patterns(c.Terms, true)
+	sought := patterns(c.Terms)
 	for i := range sought {
-		p := &sought[i]
-		p.word = len(p.text) < longEnough
-		p.denied = slices.ContainsFunc(c.Column.Values, func(v profile.Value) bool { return isDenied(lowerASCII(v.Text), p.text) })
+		sought[i].word = len(sought[i].text) < longEnough
+		for _, v := range c.Column.Values {
+			if strings.Contains(v.Text, "on") || strings.Contains(v.Text, "ON") {
+				sought[i].noteDenials(lowerASCII(v.Text))
+			}
+		}
 	}
-	return w.anyOf(sought, c.Column)
+	var own []string
+	for _, p := range sought {
+		own = append(own, p.text)
+	}
+	return w.anyOf(cover(sought, own), c.Column)
 }
 
 // pattern is a lower-case spelling to seek within cells.
 type pattern struct {
-	text   string
-	word   bool // only as whole words
-	denied bool // not where it follows "non"
+	text    string
+	word    bool     // only as whole words
+	denials []string // spellings such as "non-" + text, which do not count
 }
 
-// patterns returns the terms to seek, without those that hold another, unless keepAll.
-func patterns(terms []string, keepAll bool) []pattern {
+func patterns(terms []string) []pattern {
 	var out []pattern
 	for _, term := range terms {
-		text := lowerASCII(term)
-		covered := !keepAll && slices.ContainsFunc(terms, func(o string) bool { return len(o) < len(term) && strings.Contains(text, lowerASCII(o)) })
-		if !covered && !slices.ContainsFunc(out, func(p pattern) bool { return p.text == text }) {
+		if text := lowerASCII(term); !slices.ContainsFunc(out, func(p pattern) bool { return p.text == text }) {
 			out = append(out, pattern{text: text})
 		}
 	}
 	return out
 }
 
-// widen adds back the terms that were covered only by a pattern that is now sought as a word.
-func widen(sought []pattern, terms []string) []pattern {
-	for _, term := range terms {
-		if text := lowerASCII(term); !slices.ContainsFunc(sought, func(p pattern) bool { return p.finds(text) }) {
-			sought = append(sought, pattern{text: text, word: true})
+// cover returns few of the patterns that between them find all the cells that any finds.
+func cover(sought []pattern, cells []string) []pattern {
+	reach := map[string]int{}
+	for _, p := range sought {
+		for _, cell := range cells {
+			if p.finds(cell) {
+				reach[p.text]++
+			}
 		}
 	}
-	return sought
+	slices.SortStableFunc(sought, func(a, b pattern) int { return reach[b.text] - reach[a.text] })
+	var kept []pattern
+	for _, p := range sought {
+		before := len(cells)
+		if cells = slices.DeleteFunc(cells, p.finds); len(cells) < before {
+			kept = append(kept, p)
+		}
+	}
+	return kept
 }
 
-var denials = []string{"non-", "non ", "non_"}
+// tighten makes the pattern as strict as it must be to leave the other cells alone.
+func (p *pattern) tighten(others []string) {
+	for _, cell := range others {
+		lower := lowerASCII(cell)
+		p.noteDenials(lower)
+		p.word = p.word || p.finds(lower)
+	}
+}
 
-func isDenied(cell, text string) bool {
-	return strings.Contains(cell, "non") && slices.ContainsFunc(denials, func(d string) bool { return strings.Contains(cell, d+text) })
+var denial = regexp.MustCompile(`non[^a-z0-9|;,]{0,3}`)
+
+func (p *pattern) noteDenials(cell string) {
+	if !strings.Contains(cell, p.text) {
+		return
+	}
+	for _, at := range denial.FindAllStringIndex(cell, -1) {
+		if spelling := cell[at[0]:at[1]] + p.text; strings.HasPrefix(cell[at[0]:], spelling) && !slices.Contains(p.denials, spelling) {
+			p.denials = append(p.denials, spelling)
+		}
+	}
 }
 
 // finds reports whether the pattern's SQL would select a lower-case cell.
 func (p pattern) finds(cell string) bool {
+	for _, spelling := range p.denials {
+		cell = strings.ReplaceAll(cell, spelling, "")
+	}
 	isLetter := func(at int) bool { return at >= 0 && at < len(cell) && cell[at] >= 'a' && cell[at] <= 'z' }
-	for from := 0; ; {
+	for from := 0; from < len(cell); {
 		at := strings.Index(cell[from:], p.text)
 		if at < 0 {
-			return false
+			break
 		}
 		if at += from; !p.word || !isLetter(at-1) && !isLetter(at+len(p.text)) {
 			return true
 		}
 		from = at + 1
 	}
+	return false
 }
 
 var (
@@ -157,15 +192,13 @@ func (w *writer) anyOf(sought []pattern, c *profile.Column) string {
 		if strings.ContainsAny(p.text, `%_`) {
 			like = " LIKE " + sqltext.String("%"+likeEscapes.Replace(p.text)+"%") + ` ESCAPE '\'`
 		}
-		if !p.word && !p.denied {
+		if !p.word && p.denials == nil {
 			tests = append(tests, cell+like)
 			continue
 		}
 		exact := "LOWER(" + cell + ")"
-		for _, d := range denials {
-			if p.denied {
-				exact = "REPLACE(" + exact + ", " + sqltext.String(d+p.text) + ", '')"
-			}
+		for _, spelling := range p.denials {
+			exact = "REPLACE(" + exact + ", " + sqltext.String(spelling) + ", '')"
 		}
 		if p.word {
 			exact = "' ' || " + exact + " || ' ' GLOB " + sqltext.String("*[^a-z]"+globEscapes.Replace(p.text)+"[^a-z]*")
