@@ -15,6 +15,21 @@ import (
 	"trialbot/pipeline/explain"
 )
 
+// openPhrases returns what grounding left to the model, with neighbouring words as one phrase.
+func openPhrases(question string, asked *ground.Result) (open []ground.Phrase) {
+	for _, p := range asked.Unplaced {
+		if last := len(open) - 1; last >= 0 && p.Start > open[last].Start && strings.Contains(question, open[last].Text+" "+p.Text) {
+			open[last].Text += " " + p.Text
+		} else {
+			open = append(open, p)
+		}
+	}
+	if asked.Tie != nil {
+		open = append(open, ground.Phrase{Text: asked.Tie.Phrase})
+	}
+	return open
+}
+
 // account finds what became of the phrases that grounding could not place, which no other check can
 // judge. Each must answer to something in the query, and is then a guess to be owned up to; or else
 // it was dropped, which is an error. The model's own account counts only where the query bears it out.

@@ -59,12 +59,8 @@ func unchecked(o *Outcome) error {
 // examine checks and repairs d, and records it as an attempt.
 func (s *session) examine(ctx context.Context, d draft) *Outcome {
 	defer s.record("check", time.Now(), model.Usage{})
-	sql := identify(d.SQL, s.Profile, s.Asked)
-	report := s.Checker.Check(ctx, s.question(), s.Asked, sql)
-	o := &Outcome{SQL: cmp.Or(report.Fixed, sql), Findings: report.Open, Corrections: report.Corrections}
-	if shaped := identify(o.SQL, s.Profile, s.Asked); shaped != o.SQL { // it could not be read before the repair
-		o.SQL, o.Findings = shaped, s.Checker.Check(ctx, s.question(), s.Asked, shaped).Findings
-	}
+	report := s.Checker.Check(ctx, s.question(), s.Asked, d.SQL)
+	o := &Outcome{SQL: cmp.Or(report.Fixed, d.SQL), Findings: report.Open, Corrections: report.Corrections}
 	if q, err := sqltree.Parse(o.SQL, s.Profile); err == nil && q.Resolved() {
 		parsed := reading.FromQuery(q)
 		compared := check.Compare(s.Asked, parsed)
@@ -73,6 +69,9 @@ func (s *session) examine(ctx context.Context, d draft) *Outcome {
 			dropped = append(dropped, absent(q, compared.Missing)...)
 		}
 		o.Findings = slices.Concat(o.Findings, dropped, invented(q))
+		if !o.Doubtful() { // last, as the checks would take these columns for the model's own
+			o.apply(identify(q, s.Asked))
+		}
 	}
 	attempt := Attempt{SQL: d.SQL, Findings: report.Findings, Repairs: report.Corrections, Open: o.Findings}
 	if o.SQL != d.SQL {
@@ -80,6 +79,20 @@ func (s *session) examine(ctx context.Context, d draft) *Outcome {
 	}
 	s.trace.Attempts = append(s.trace.Attempts, attempt)
 	return o
+}
+
+// apply makes an edit to the query, and moves the findings' places with it.
+func (o *Outcome) apply(e sqltree.Edit) {
+	o.SQL = sqltree.Apply(o.SQL, e)
+	move := func(at int) int {
+		if at >= e.End {
+			return at + len(e.Text) - (e.End - e.Start)
+		}
+		return min(at, e.Start)
+	}
+	for i, f := range o.Findings {
+		o.Findings[i].Start, o.Findings[i].End = move(f.Start), move(f.End)
+	}
 }
 
 // invented finds a query whose result comes from the model's memory, and not from the data.

@@ -16,20 +16,17 @@ import (
 // mostColumns is the widest list that is given unless more columns were asked for.
 const mostColumns = 12
 
-// identify makes a list of trials recognisable: it gains the columns that identify them, and loses
-// those beyond mostColumns that nobody asked for. Any other query is returned as it is.
-func identify(sql string, p *profile.Profile, asked *ground.Result) string {
-	q, err := sqltree.Parse(sql, p)
-	if err != nil || !q.Resolved() || len(q.Root.Cores) > 1 {
-		return sql
-	}
+// identify returns the edit that makes a list of trials recognisable: it gains the columns that
+// identify them, and loses those beyond mostColumns that nobody asked for. For any other query the
+// edit is empty.
+func identify(q *sqltree.Query, asked *ground.Result) (edit sqltree.Edit) {
 	scope := q.First(q.Root)
-	if scope == nil {
-		return sql
+	if scope == nil || len(q.Root.Cores) > 1 {
+		return edit
 	}
 	source, table := listed(q, scope, asked)
 	if source == nil {
-		return sql
+		return edit
 	}
 	name := func(o sqltree.Output) string {
 		if len(scope.Sources) > 1 {
@@ -58,13 +55,13 @@ func identify(sql string, p *profile.Profile, asked *ground.Result) string {
 		for _, o := range wanted(q, scope.Outputs, table, asked, mostColumns-len(gained)) {
 			gained = append(gained, name(o))
 		}
-		return sqltree.Apply(sql, sqltree.Edit{Start: from, End: to, Text: strings.Join(gained, ", ")})
+		return sqltree.Edit{Start: from, End: to, Text: strings.Join(gained, ", ")}
 	case len(gained) == 0:
-		return sql
+		return edit
 	case byPosition:
-		return sqltree.Apply(sql, sqltree.Insert(to, ", "+strings.Join(gained, ", ")))
+		return sqltree.Insert(to, ", "+strings.Join(gained, ", "))
 	}
-	return sqltree.Apply(sql, sqltree.Insert(from, strings.Join(gained, ", ")+", "))
+	return sqltree.Insert(from, strings.Join(gained, ", ")+", ")
 }
 
 func passesOn(c *profile.Column) func(sqltree.Output) bool {

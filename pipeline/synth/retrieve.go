@@ -3,6 +3,7 @@ package synth
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -28,7 +29,7 @@ func (s *session) retrieve(ctx context.Context) ([]model.Example, error) {
 	}
 	found, err := s.Index.Search(ctx, topK, s.Skip, queries...)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot read the example bank: %w; an admin can run trialbot doctor", err)
 	}
 	s.trace.Retrieval, _, _ = strings.Cut(found.Method, "@")
 	var byRank [topK][]model.Example

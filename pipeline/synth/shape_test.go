@@ -9,6 +9,7 @@ import (
 	"trialbot/internal/ground"
 	"trialbot/internal/profile"
 	"trialbot/internal/profile/profiletest"
+	"trialbot/internal/sqltree"
 )
 
 func TestOnlyListsGainIdentifyingColumns(t *testing.T) {
@@ -36,7 +37,11 @@ func TestOnlyListsGainIdentifyingColumns(t *testing.T) {
 		if want == "" {
 			want = sql
 		}
-		got := identify(sql, p, &ground.Result{})
+		q, err := sqltree.Parse(sql, p)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := sqltree.Apply(sql, identify(q, &ground.Result{}))
 		if _, err := db.Query(t.Context(), got); got != want || err != nil {
 			t.Errorf("%v\n got %s\nwant %s", err, got, want)
 		}

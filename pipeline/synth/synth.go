@@ -71,9 +71,7 @@ type session struct {
 func (w *Writer) begin(job Job) *session {
 	s := &session{Writer: w, Job: job, gate: w.Filter.Gate(job.Thread...), start: time.Now()}
 	s.trace = Trace{Model: w.Client.Name(), Standalone: s.question()}
-	if s.open = job.Asked.Unplaced; job.Asked.Tie != nil {
-		s.open = append(slices.Clip(s.open), ground.Phrase{Text: job.Asked.Tie.Phrase})
-	}
+	s.open = openPhrases(s.question(), job.Asked)
 	for _, leaf := range job.Asked.Where.Leaves() {
 		if leaf.Column != nil {
 			s.focus = append(s.focus, leaf.Column)
