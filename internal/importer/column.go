@@ -2,18 +2,26 @@ package importer
 
 import (
 	"fmt"
+	"math"
 	"regexp"
+	"strconv"
 	"strings"
+	"time"
+
+	"github.com/xuri/excelize/v2"
 )
 
 // Under these headers NA is a value: "not applicable", North America or Namibia.
 var keepsNA = regexp.MustCompile(`(?i)^phases$|\b(region|continent|country)`)
+
+var namesDate = regexp.MustCompile(`(?i)(^|[^a-z])date($|[^a-z])`)
 
 // column learns from a first pass what a column holds, and converts its cells in the second.
 type column struct {
 	name     string
 	verbatim bool // from the registry, whose cells are exact and whose NA is a code
 	keepNA   bool
+	serials  bool // named as a date, so that 40568 is Excel's count of days
 
 	values, missing, others int // others are values that are no date
 	numbers, dates          evidence
@@ -60,7 +68,8 @@ func (c *column) clean(cell string) string {
 		if !c.keepNA {
 			return ""
 		}
-	case "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", `\N`, "-", "–", "—", ".":
+	case "N/A", "n/a", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!",
+		"NULL", "null", "NaN", "nan", `\N`, "-", "–", "—", ".":
 		return ""
 	}
 	return trimmed
@@ -80,18 +89,28 @@ func (c *column) observe(s *source, line int, raw string) {
 		readings := [2]any{readNumber(cell, decimalPoint), readNumber(cell, decimalComma)}
 		c.numbers.add(readings[0], readings[1], nil, place)
 		for i, reading := range readings {
-			if _, ok := reading.(float64); ok {
+			if x, ok := reading.(float64); ok && (x != math.Trunc(x) || math.Abs(x) >= 1e15) {
 				c.fraction[i] = true
 			}
 		}
 	}
 	if c.others == c.values-1 && c.others > 200 { // plainly not a column of dates
 		c.others++
-	} else if first, second := readDate(cell, monthFirst), readDate(cell, dayFirst); first == "" && second == "" {
+	} else if first, second := c.date(cell, monthFirst), c.date(cell, dayFirst); first == "" && second == "" {
 		c.others++
 	} else {
 		c.dates.add(first, second, "", place)
 	}
+}
+
+func (c *column) date(cell string, convention int) string {
+	if c.serials && len(cell) == 5 {
+		if days, err := strconv.Atoi(cell); err == nil && days >= 20_000 && days < 70_000 {
+			t, _ := excelize.ExcelDateToTime(float64(days), false)
+			return t.Format(time.DateOnly)
+		}
+	}
+	return readDate(cell, convention)
 }
 
 // settle decides each column's type. A column that does not show its convention follows the option,
@@ -180,7 +199,7 @@ func (c *column) convert(raw string) any {
 			return n
 		}
 	} else if c.isDate {
-		if date := readDate(cell, c.convention); date != "" {
+		if date := c.date(cell, c.convention); date != "" {
 			return date
 		}
 	}

@@ -80,6 +80,7 @@ var files = []struct{ name, text, want string }{
 	{"titled.csv", "\uFEFFOur trials\r\n\r\nid,n,start\r\n007,\"1,200.5\",2/13/2024\r\n,,\r\nid,n,start\r\n010,NA,July 2024\r\nMade by our unit\r\n", clean},
 	{"german.csv", "id;n;start\n007;1.200,5;13.02.2024\n010;N/A;2024-07\n", clean},
 	{"tabs.tsv", "id\tn\tstart\t\n007\t1200.5\t13 Feb 2024\t\n010\t\t2024-07\t\n", clean},
+	{"units.csv", "n,start date,x\n(mg),-,\n848.0,40568,１.５\n#DIV/0!,,2\n", "n,start date,x\n848 \"2011-01-25\" 1.5\n<nil> <nil> 2"},
 	{"twice.csv", "a,A\n1,2\n", "a,A (2)\n1 2"},
 	{"registry.csv", "NCT Number,Phases\nNCT00000001,NA\n", `"NCT00000001" "NA"`},
 	{"download.json", "[" + study + "]", studyRow},

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/text/width"
 )
 
 // A number or a date can be spelt in two conventions, which a cell alone may not tell apart.
@@ -36,7 +38,10 @@ func readNumber(cell string, convention int) any {
 	if n, err := strconv.ParseInt(cell, 10, 64); err == nil && cell[0] > '0' && len(cell) <= 15 {
 		return n
 	}
-	if len(cell) > longestSpelling || !numberForms[convention].MatchString(cell) {
+	if len(cell) > longestSpelling {
+		return nil
+	}
+	if cell = width.Fold.String(cell); !numberForms[convention].MatchString(cell) {
 		return nil
 	}
 	plain := strings.Map(func(r rune) rune {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,6 +22,8 @@ const (
 )
 
 var errNoTable = errors.New("found no header with rows under it; check that this is the right file")
+
+var unit = regexp.MustCompile(`^\s*(\(.*\)|\[.*\]|-*)\s*$`)
 
 // source is one grid of text in a file. It can be read more than once.
 type source struct {
@@ -186,6 +189,10 @@ func (t *tableReader) names() []string {
 func (t *tableReader) body(r record) error {
 	if slices.Equal(r.cells, t.titles) {
 		t.skip(r, "the header again")
+		return nil
+	}
+	if t.rows == 0 && !slices.ContainsFunc(r.cells, func(cell string) bool { return !unit.MatchString(cell) }) {
+		t.skip(r, "a row of units")
 		return nil
 	}
 	if t.rows > 0 && len(t.held) < 5 && t.mayBeFooter(r.cells) {
