@@ -16,7 +16,10 @@ import (
 	"trialbot/bot/slack/slacktest"
 )
 
-var loadFor = flag.Duration("load", time.Minute, "how long BenchmarkLoad sends questions")
+var (
+	loadFor  = flag.Duration("load", time.Minute, "how long BenchmarkLoad sends questions")
+	loadRate = flag.Int("rate", 100, "how many a second")
+)
 
 // BenchmarkLoad sends 100 mentions a second to the real binary, whether or not it keeps up. Each is
 // two events, and each reply comes back as a third. Times run from when a question was due to be sent.
@@ -30,7 +33,8 @@ func BenchmarkLoad(b *testing.B) {
 
 func load(b *testing.B, over transport) {
 	// Enough of each to stay under 60 posts a minute in a channel, and 30 questions from a person.
-	const perSecond, channels, people = 100, 150, 300
+	const channels, people = 150, 300
+	perSecond := *loadRate
 	s := slacktest.New(b)
 	for i := range people {
 		s.AddUsers(slacktest.User{ID: fmt.Sprint("U", i)})
@@ -40,10 +44,10 @@ func load(b *testing.B, over transport) {
 	s.Unlimit("users.info", "conversations.info")
 	p := launch(b, s, over, iotox(b)...)
 
-	total := int(loadFor.Seconds() * perSecond)
+	total := int(loadFor.Seconds()) * perSecond
 	questions, acked := make([]slacktest.Message, total), make([]time.Duration, total)
 	start := time.Now()
-	due := func(i int) time.Time { return start.Add(time.Duration(i) * time.Second / perSecond) }
+	due := func(i int) time.Time { return start.Add(time.Duration(i) * time.Second / time.Duration(perSecond)) }
 	var sending sync.WaitGroup
 	var peak int
 	for i := range total {
