@@ -55,6 +55,9 @@ func (c *askCmd) Run(ctx context.Context, con console, common *Common) (err erro
 	if err != nil {
 		return err
 	}
+	if err := c.spare(common); err != nil {
+		return err
+	}
 	app, err := common.open(ctx, con)
 	if err != nil {
 		return err
@@ -84,7 +87,7 @@ func (c *askCmd) Run(ctx context.Context, con console, common *Common) (err erro
 	if err != nil {
 		return err
 	}
-	return c.save(ctx, app, a)
+	return c.save(ctx, con, app, a)
 }
 
 // question returns the one question asked, or "" for a batch.
@@ -131,11 +134,4 @@ func answerJSON(id json.RawMessage, a *pipeline.Answer) askJSON {
 		out.Rows = append(out.Rows, cells)
 	}
 	return out
-}
-
-func (c *askCmd) save(ctx context.Context, app *app, a *pipeline.Answer) error {
-	if c.CSV == "" && c.Chart == "" {
-		return nil
-	}
-	return errors.ErrUnsupported
 }

@@ -66,7 +66,7 @@ func printAnswer(w io.Writer, a *pipeline.Answer) error {
 	}
 	section("You could ask", "  - ", choices)
 	section("How I read it", "  - ", a.View.Reading)
-	section("", "", tableLines(a.View.Table))
+	section("", "", tableLines(a.View))
 	section("Left out", "  - ", a.View.LeftOut)
 	section("SQL", "  ", slices.Collect(strings.Lines(a.SQL)))
 	section("Findings", "  - ", findings)
@@ -80,7 +80,8 @@ func printAnswer(w io.Writer, a *pipeline.Answer) error {
 	return err
 }
 
-func tableLines(t present.Table) []string {
+func tableLines(v present.View) []string {
+	t := v.Table
 	if len(t.Rows) == 0 {
 		return nil
 	}
@@ -104,7 +105,11 @@ func tableLines(t present.Table) []string {
 	_ = columns.Flush()
 	lines := slices.Collect(strings.Lines(text.String()))
 	if len(shown) < t.Total {
-		lines = append(lines, fmt.Sprintf("%d of %d %s; --csv FILE saves them all", len(shown), t.Total, t.Unit))
+		caption := fmt.Sprintf("%d of %d %s", len(shown), t.Total, t.Unit)
+		if v.ListSQL == "" {
+			caption += "; --csv FILE saves them all"
+		}
+		lines = append(lines, caption)
 	}
 	return lines
 }

@@ -46,7 +46,7 @@ func (w wording) claim(c *reading.Condition) *claim {
 		return w.merged(c.Parts)
 	}
 	tests := numberTests
-	if c.Column != nil && c.Column.Kind == profile.Date {
+	if c.Column != nil && (c.Column.Kind == profile.Date || holdsYears(c.Column) && (c.Op == reading.Less || c.Op == reading.Greater)) {
 		tests = dateTests
 	}
 	if test := tests[c.Op]; test != "" {
@@ -56,6 +56,10 @@ func (w wording) claim(c *reading.Condition) *claim {
 		return &claim{c.Column, is, []string{strings.Replace(test, "%", c.Bound, 1)}}
 	}
 	return nil
+}
+
+func holdsYears(c *profile.Column) bool {
+	return c.Kind == profile.Number && c.Min >= 1900 && c.Max <= 2100
 }
 
 // merged returns the alternatives as one claim, if they make the same test of one column's text.

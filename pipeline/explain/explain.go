@@ -87,17 +87,20 @@ func substitutions(parsed *reading.Parsed, asked *ground.Result) []string {
 		return nil
 	}
 	same := reading.Same(asked.Where, parsed.Where)
-	sql := reading.Fold(parsed.Query.SQL)
-	borneOut := func(as string) bool {
-		return same || strings.Contains(sql, reading.Fold(as)) || slices.ContainsFunc(parsed.Where.Leaves(), func(c *reading.Condition) bool {
-			return slices.ContainsFunc(c.Values, func(v string) bool { return profile.Trim(v) == profile.Trim(as) })
-		})
+	var stated []string // by the query, or by the values that it selects
+	for _, literal := range parsed.Query.Literals() {
+		stated = append(stated, reading.Fold(literal.Value))
+	}
+	for _, c := range parsed.Where.Leaves() {
+		for _, v := range c.Values[:min(len(c.Values), 1000)] {
+			stated = append(stated, reading.Fold(v))
+		}
 	}
 	var lines []string
 	for _, s := range asked.Substitutions {
 		var as []string
 		for _, text := range s.As {
-			if quoted := "'" + profile.Trim(text) + "'"; borneOut(text) && !slices.Contains(as, quoted) {
+			if quoted := "'" + profile.Trim(text) + "'"; (same && !s.Also || borneOut(s, text, stated)) && !slices.Contains(as, quoted) {
 				as = append(as, quoted)
 			}
 		}
@@ -113,4 +116,17 @@ func substitutions(parsed *reading.Parsed, asked *ground.Result) []string {
 		}
 	}
 	return lines
+}
+
+// borneOut reports whether some stated text is there thanks to as, and not to a longer spelling or
+// to the phrase itself.
+func borneOut(s ground.Substitution, as string, stated []string) bool {
+	as = reading.Fold(as)
+	return slices.ContainsFunc(stated, func(text string) bool {
+		return text == as || strings.Contains(text, as) && !strings.Contains(text, reading.Fold(s.Phrase)) &&
+			!slices.ContainsFunc(s.As, func(other string) bool {
+				other = reading.Fold(other)
+				return len(other) > len(as) && strings.Contains(text, other)
+			})
+	})
 }

@@ -76,6 +76,7 @@ func (b *background) figures(v *View, f *frame) {
 		key = listing.index(s.Table.Key)
 	}
 	v.Table, _ = listing.table(key, s.Table.Noun)
+	listing.arrange(&v.Table, &s.Reading)
 	v.Table.Total = max(v.Table.Total, matched.entities)
 	distinct := ""
 	if key >= 0 {

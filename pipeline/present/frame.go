@@ -8,6 +8,7 @@ import (
 
 	"trialbot/internal/dataset"
 	"trialbot/internal/profile"
+	"trialbot/internal/reading"
 	"trialbot/internal/sqltree"
 	"trialbot/pipeline/explain"
 )
@@ -64,6 +65,8 @@ func (b *background) frame(result *dataset.Result) *frame {
 			field.label = refs[0].Column.Label()
 		} else if field.stored != nil && !named {
 			field.label = field.stored.Label()
+		} else if named {
+			field.label = explain.Capital(strings.ReplaceAll(field.label, "_", " "))
 		}
 	}
 	return f
@@ -154,6 +157,42 @@ func (f *frame) table(key int, unit string) (t Table, keyless int) {
 		t.Rows = append(t.Rows, cells)
 	}
 	return t, keyless
+}
+
+// arrange orders the columns of a list for a narrow screen: the key and the name, what was asked
+// for, the other ids, and last what was only filtered on.
+func (f *frame) arrange(t *Table, r *reading.Reading) {
+	rank := func(i int) int {
+		c := f.fields[i].stored
+		switch at := slices.Index(r.Table.Show, c); {
+		case c != nil && c == r.Table.Key:
+			return 0
+		case at == 1 && c.Link == "":
+			return 1
+		case at >= 0:
+			return 3
+		case c != nil && slices.ContainsFunc(r.Where.Leaves(), func(test *reading.Condition) bool { return test.Column == c }):
+			return 4
+		}
+		return 2
+	}
+	order := make([]int, len(f.fields))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return rank(a) - rank(b) })
+	t.Columns = reordered(t.Columns, order)
+	for i, row := range t.Rows {
+		t.Rows[i] = reordered(row, order)
+	}
+}
+
+func reordered[T any](items []T, order []int) []T {
+	moved := make([]T, len(order))
+	for i, from := range order {
+		moved[i] = items[from]
+	}
+	return moved
 }
 
 // cell shows the different values that some rows have in one column.

@@ -82,6 +82,7 @@ func (b *background) list(v *View, f *frame) {
 		}
 		return
 	}
+	f.arrange(&v.Table, &b.parsed.Reading)
 	if surveyed && !everything && s.top.Select.Having == nil && v.Table.Total < matched.entities {
 		v.Headline = whole(v.Table.Total) + " of " + count(matched.entities, unit)
 	}

@@ -25,6 +25,9 @@ type View struct {
 	LeftOut  []string // blank or unreadable cells; for no rows, the condition that emptied the result
 	// ListSQL, if set, lists the entities behind a figure in full. Table is then its first part.
 	ListSQL string
+	// For a chart of the result: its columns as people should read them, and whether each row is a group.
+	Labels  []string
+	Grouped bool
 }
 
 // Summary is the view as one paragraph, without its table.
@@ -91,8 +94,8 @@ func (b *background) gather(ctx context.Context, parsed *reading.Parsed, asked *
 
 // view presents the result of the query. Only for an empty result does it run any more queries.
 func (b *background) view(ctx context.Context, result *dataset.Result) View {
-	v := View{Reading: b.reading}
 	f := b.frame(result)
+	v := View{Reading: b.reading, Labels: f.labels(), Grouped: f.grouped}
 	switch {
 	case result.Total == 0:
 		v.Headline = "None in this table"

@@ -1,0 +1,94 @@
+package pipeline_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"trialbot/internal/dataset/datasettest"
+	"trialbot/internal/state"
+	"trialbot/internal/testenv"
+	"trialbot/pipeline"
+)
+
+func openFile(t testing.TB, path string) *pipeline.Pipeline {
+	t.Helper()
+	st, err := state.Open(t.Context(), t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := pipeline.Open(t.Context(), pipeline.Config{DB: path, State: st})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = p.Close(), st.Close() })
+	return p
+}
+
+func TestRunGivesAnAnswerThatCanBeStored(t *testing.T) {
+	p := openFile(t, datasettest.Registry(t, 50))
+	a := p.Run(t.Context(), nil, `SELECT "Registry Number", 1, 1.0, x'ff' FROM studies`)
+	text, err := json.Marshal(a)
+	var back *pipeline.Answer
+	if err := errors.Join(err, json.Unmarshal(text, &back)); err != nil || a.View.Headline != "50 trials" {
+		t.Fatal(a.Message, err)
+	}
+	if diff := cmp.Diff(a, back); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestRunSaysWhyItFailed(t *testing.T) {
+	path := datasettest.Registry(t, 50)
+	p := openFile(t, path)
+	fails := func(sql, want string) {
+		t.Helper()
+		if a := p.Run(t.Context(), nil, sql); a.Status != pipeline.Failed || a.Result != nil || !strings.Contains(a.Message, want) {
+			t.Errorf("%s: got %s, %q", sql, a.Status, a.Message)
+		}
+	}
+	fails("DELETE FROM studies", "read-only")
+	fails("SELECT sponsr FROM studies ORDER BY 1 LIMIT 3", "no such column: sponsr")
+	fails("SELECT zeroblob(1e8)", "narrower")
+	if err := os.Rename(datasettest.Registry(t, 60), path); err != nil {
+		t.Fatal(err)
+	}
+	fails("SELECT COUNT(*) FROM studies", "has changed")
+}
+
+// BenchmarkAskLarge also times each answer's SQL in the sqlite3 shell.
+func BenchmarkAskLarge(b *testing.B) {
+	shell := testenv.Program(b, "sqlite3")
+	for _, rows := range []int{50_000, 500_000} {
+		path := datasettest.Registry(b, rows)
+		p := openFile(b, path)
+		for _, c := range [][2]string{
+			{"count", "how many recruiting trials are there"},
+			{"list", `list terminated trials where Interventions contains "Agent417x"`},
+			{"ranking", "top 5 sponsors by number of trials"},
+		} {
+			b.Run(fmt.Sprint(c[0], "/", rows), func(b *testing.B) {
+				var a *pipeline.Answer
+				for b.Loop() {
+					if a = p.Ask(b.Context(), pipeline.Question{Text: c[1]}); a.Status != pipeline.Answered {
+						b.Fatal(a.Message)
+					}
+				}
+				start := time.Now()
+				for range 3 {
+					if err := exec.Command(shell, "-readonly", path, a.SQL).Run(); err != nil {
+						b.Fatal(err)
+					}
+				}
+				b.ReportMetric(float64(time.Since(start))/3, "shell-ns/op")
+			})
+		}
+	}
+}
