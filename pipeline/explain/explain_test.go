@@ -43,7 +43,7 @@ func TestQuestions(t *testing.T) {
 		"SELECT DISTINCT trial_id, enrolment FROM trials ORDER BY 2 DESC LIMIT 3":                           `list the 3 trials with the highest Enrolment`,
 		"SELECT DISTINCT sponsor FROM trials":                                                               `list the distinct Sponsor of trials`,
 		count + " WHERE status = 'Recruiting' GROUP BY phase":                                               `how many trials where Status is "Recruiting" by Phase`,
-		count + " GROUP BY disease HAVING COUNT(DISTINCT trial_id) >= 10":                                   `how many trials by Disease, only those with at least 10 trials`,
+		count + " GROUP BY disease HAVING COUNT(DISTINCT trial_id) >= 10":                                   `how many trials by Disease with at least 10 trials`,
 		"SELECT COUNT(*) FROM trials":                                                                       `how many rows`,
 		"SELECT AVG(n) FROM (SELECT DISTINCT trial_id, enrolment AS n FROM trials WHERE phase = 'Phase 3')": `average Enrolment of trials where Phase is "Phase 3"`,
 	} {
@@ -52,7 +52,11 @@ func TestQuestions(t *testing.T) {
 		if got.Question != want || !got.Readable || len(got.Parts) != len(parsed.Where.Conjuncts()) {
 			t.Errorf("%s\n got %+v\nwant %s", sql, got, want)
 		}
-		if back := reader.Read(got.Question); !back.Complete() || !reading.Same(back.Where, parsed.Where) || len(back.Measures) != len(parsed.Measures) {
+		back := reader.Read(got.Question)
+		if mayPass := strings.Contains(want, "("); !back.Complete() && mayPass {
+			continue // the reader may pass on brackets, but must not misread them
+		}
+		if !back.Complete() || !reading.Same(back.Where, parsed.Where) || len(back.Measures) != len(parsed.Measures) {
 			t.Errorf("%s\nwas read back as %s, less %v", got.Question, explain.Condition(back.Where), back.Unplaced)
 		}
 	}

@@ -148,7 +148,7 @@ func (w wording) question(r *reading.Reading) string {
 		text += " by " + w.groups(r)
 	}
 	if r.Having != nil {
-		text += ", only those " + w.threshold(r)
+		text += " " + w.threshold(r)
 	}
 	if extra := asked(r); len(extra) > 0 && !r.Values {
 		text += ", showing " + w.columns(extra)
