@@ -112,6 +112,15 @@ func TestLargeSortsAreRight(t *testing.T) {
 	}
 }
 
+func TestMedian(t *testing.T) {
+	db := datasettest.Open(t, datasettest.File(t, visits), dataset.Options{})
+	r := query(t, db, `SELECT median(column2), median(-column2) FROM (VALUES (1, 9), (1, 1), (1, NULL), (1, 2), (2, 1), (2, 4), (3, NULL)) GROUP BY column1`)
+	if diff := cmp.Diff([][]any{{2.0, -2.0}, {2.5, -2.5}, {nil, nil}}, r.Rows); diff != "" {
+		t.Error(diff)
+	}
+	expect(t, db, "error", "SELECT median(site) FROM visits")
+}
+
 func TestOpenSaysWhatIsWrong(t *testing.T) {
 	dir := t.TempDir()
 	whole, _ := os.ReadFile(datasettest.File(t, visits))

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math"
 	"unsafe"
@@ -53,7 +52,10 @@ func (e *engine) open() *Error {
 	code := e.withText(e.uri, func(uri uintptr) int32 {
 		return sqlite3.Xsqlite3_open_v2(e.tls, uri, e.scratch, sqlite3.SQLITE_OPEN_READONLY|sqlite3.SQLITE_OPEN_URI, 0)
 	})
-	e.db = e.pointer()
+	e.db = pointerAt(e.scratch)
+	if code == sqlite3.SQLITE_OK {
+		code = e.addMedian()
+	}
 	if code == sqlite3.SQLITE_OK {
 		sqlite3.Xsqlite3_busy_timeout(e.tls, e.db, lockWaitMS)
 		code = e.withText(settings, func(sql uintptr) int32 { return sqlite3.Xsqlite3_exec(e.tls, e.db, sql, 0, 0, 0) })
@@ -82,12 +84,9 @@ func (e *engine) withText(text string, call func(uintptr) int32) int32 {
 	return call(p)
 }
 
-// pointer reads the handle that SQLite left in scratch.
-func (e *engine) pointer() uintptr {
-	if unsafe.Sizeof(e.scratch) == 4 {
-		return uintptr(binary.NativeEndian.Uint32(libc.GoBytes(e.scratch, 4)))
-	}
-	return uintptr(binary.NativeEndian.Uint64(libc.GoBytes(e.scratch, 8)))
+// pointerAt reads a pointer from C memory.
+func pointerAt(address uintptr) uintptr {
+	return *(*uintptr)(unsafe.Pointer(&libc.GoBytes(address, int(unsafe.Sizeof(address)))[0]))
 }
 
 func (e *engine) answer(r request, send func(reply)) {
@@ -151,7 +150,7 @@ func (e *engine) prepare(r request) (uintptr, *Error) {
 	if code != sqlite3.SQLITE_OK {
 		return 0, e.failure(code, r)
 	}
-	statement := e.pointer()
+	statement := pointerAt(e.scratch)
 	var err *Error
 	switch {
 	case statement == 0 || sqlite3.Xsqlite3_stmt_readonly(e.tls, statement) == 0:
