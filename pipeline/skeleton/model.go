@@ -72,6 +72,7 @@ var spelledOut = map[string][]mention.Cue{
 	"highest": {mention.High, mention.Late, mention.Best}, "lowest": {mention.Low, mention.Early, mention.Best},
 	"not": {mention.Not, mention.OtherThan}, "or": {mention.Or}, "both": {mention.Both}, "avg": {mention.Average},
 	"max": {mention.High, mention.Late, mention.Old}, "min": {mention.Low, mention.Early, mention.Young}, "sum": {mention.Sum},
+	"having": mention.Numerals,
 }
 
 // familiar reports whether the query is of the sort that the model was trained and calibrated on,

@@ -151,7 +151,7 @@ var mistakes = []struct {
 	{"missing-flag", true, "What is the average age of volunteers?", "SELECT AVG(age) FROM member", "SELECT AVG(age) FROM member WHERE is_volunteer = 'Y'"},
 	{"unasked-flag", false, "What is the average age of enrolled members?", "SELECT AVG(age) FROM member WHERE is_volunteer = 'Y'", "SELECT AVG(age) FROM member"},
 	{"pattern-ends", true, "Show the titles that contain 'Salt'.", "SELECT title FROM book WHERE title LIKE 'Salt%'", "SELECT title FROM book WHERE title LIKE '%Salt%'"},
-	{"missing-column", true, "Show the age and postcode of all members.", "SELECT height, postcode FROM member", "SELECT age, postcode FROM member"},
+	{"unused-column", true, "Show the age and postcode of all members.", "SELECT height, postcode FROM member", "SELECT age, postcode FROM member"},
 	{"unshown-column", true, "Show the title and price of books whose price is above 10.",
 		"SELECT title FROM book WHERE price > 10", "SELECT title, price FROM book WHERE price > 10"},
 	{"extra-column", true, "Which postcode has the fewest members?",

@@ -74,7 +74,8 @@ const (
 	AgeName           Cue = "age-name"
 )
 
-var numerals = []Cue{"one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"}
+// Numerals are the cues of the numbers from one to ten.
+var Numerals = []Cue{"one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"}
 
 // Is reports whether phrase, in lower case, is listed under one of the cues.
 func Is(phrase string, cues ...Cue) bool {

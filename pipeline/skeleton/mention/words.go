@@ -84,7 +84,7 @@ func Split(text string) []Word {
 		if w.Digits = raw[0] <= '9'; w.Digits {
 			w.Number, _ = strconv.ParseFloat(strings.ReplaceAll(raw, ",", ""), 64) // the pattern admits only numbers
 		}
-		for i, cue := range numerals {
+		for i, cue := range Numerals {
 			if Is(w.Text, cue) {
 				w.Number = float64(i + 1)
 			}

@@ -15,8 +15,8 @@ import (
 // named reports whether the question has any word of c's name.
 func (r *review) named(c *profile.Column) bool { return r.q.Echoes(r.q.Own(c)) > 0 }
 
-// missingColumn finds a column that the question names and the query never uses.
-func (r *review) missingColumn() {
+// unusedColumn finds a column that the question names and the query never uses.
+func (r *review) unusedColumn() {
 	if r.ShowsAll() {
 		return
 	}
@@ -27,7 +27,7 @@ func (r *review) missingColumn() {
 			continue
 		}
 		near := only(filter(rivals, func(o mention.Name) bool { return r.sourceOf(o.Table) != nil }))
-		f := flaw("missing-column", r.Top.Select.Columns[0], "The question asks about “%s”, but the query does not use %s.",
+		f := flaw("unused-column", r.Top.Select.Columns[0], "The question asks about “%s”, but the query does not use %s.",
 			r.q.Quote(n.Span), fullLabel(n.Column))
 		if near.Column != nil && len(r.Root.Ops) == 0 {
 			f = f.With(r.show(near)...)

@@ -70,7 +70,7 @@ func Find(ctx context.Context, c Case) []finding.Finding {
 			r.missingNumber, r.unaskedNumber, r.missingValue, r.unaskedValue, r.sameTime,
 			r.missingFlag, r.unaskedFlag, r.otherValue, r.patternEnds, r.keyAsQuantity,
 			r.missingGroup, r.unaskedGroup, r.missingDistinct, r.rankedBy, r.unshownColumn, r.keyForName, r.wrongRole,
-			r.missingColumn, r.extraColumn, r.missingTable, r.unneededTable)
+			r.unusedColumn, r.extraColumn, r.missingTable, r.unneededTable)
 	}
 	for _, rule := range rules {
 		rule()
