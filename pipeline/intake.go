@@ -167,6 +167,9 @@ func (p *Pipeline) storeImport(ctx context.Context, tx *bank.Tx, withTerms *grou
 		return false, err
 	}
 	for _, old := range same {
+		if old.SQL != e.SQL || e.Question == "" && old.Question != "" { // an empty part of a filter selects all
+			continue
+		}
 		raised := old.Origin == e.Origin && (old.State == bank.SetAside && e.State != bank.SetAside ||
 			(old.State == bank.Checked || old.State == bank.Stale) && e.State == bank.Approved)
 		if !raised {

@@ -26,6 +26,9 @@ func (p *Pipeline) Recheck(ctx context.Context, progress func(done, total int)) 
 	var due []*bank.Example
 	filter := bank.Filter{States: []bank.State{bank.Approved, bank.Stale, bank.Checked, bank.Variant, bank.SetAside}}
 	err := p.Bank().Each(ctx, filter, func(e *bank.Example) error {
+		if e.State == bank.SetAside && e.Origin == bank.FromImport && e.Note != "" {
+			return nil // an expert's rejection set it aside, not the checks
+		}
 		// New notes can hide a column of unchanged data.
 		if e.DataVersion != p.Profile.Fingerprint || e.State == bank.Stale || e.State != bank.SetAside && !p.resolves(e.SQL) {
 			due = append(due, e)

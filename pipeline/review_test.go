@@ -119,5 +119,10 @@ func TestImportNeverOutranksAnExpert(t *testing.T) {
 		t.Errorf("got %s", sum)
 	}
 	d.wantApproved(edited, "studies in melanoma")
+	d.reindex("DELETE FROM trials WHERE trial_id = 'DEMO-0001'")
+	_, err = d.Recheck(t.Context(), nil)
+	if err != nil || d.rowsIn("examples WHERE state = 'set-aside'") != 1 {
+		t.Errorf("a re-check brought back what an expert rejected: %v", err)
+	}
 	d.wantApproved(nil, "studies in breast cancer", "prostate cancer trials", "phase 1 trials", "phase 2 trials")
 }

@@ -51,7 +51,7 @@ type bankImportCmd struct {
 func (b *bankImportCmd) Run(ctx context.Context, c *Common, con console) error {
 	examples, err := readExamples(con, b.File)
 	if err != nil {
-		return fmt.Errorf("nothing was imported from %s: %w", b.File, err)
+		return fmt.Errorf("nothing was imported: %w", err)
 	}
 	return c.withBank(ctx, con, func(app *app) error {
 		sum, err := app.Import(ctx, examples, b.Approve, operator())
