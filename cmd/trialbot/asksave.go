@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"trialbot/bot"
 	"trialbot/charts"
 	"trialbot/internal/atomicfile"
 	"trialbot/internal/export"
@@ -50,9 +51,7 @@ func (c *askCmd) save(ctx context.Context, con console, app *app, a *pipeline.An
 	if c.Chart == "" {
 		return nil
 	}
-	chart, err := charts.Requested(charts.Data{
-		Title: a.Question, Columns: a.View.Labels, Rows: a.Result.Rows, Total: a.Result.Total, Grouped: a.View.Grouped, Unit: a.View.Table.Unit,
-	})
+	chart, err := charts.Requested(bot.ChartData(a))
 	if err != nil {
 		return fmt.Errorf("cannot draw the chart: %w", err)
 	}

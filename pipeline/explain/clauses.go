@@ -175,6 +175,9 @@ func (w wording) expression(q *sqltree.Query, e ast.Expr) string {
 	if c := Tidied(q, e); c != nil && !selfJoined(q, e) {
 		return w.column(c)
 	}
+	if refs := q.RefsIn(e); len(refs) == 1 && !selfJoined(q, e) && q.Text(e) == refs[0].Column.Numeric("") {
+		return w.column(refs[0].Column) + " as a number"
+	}
 	if ref := q.Ref(e); ref != nil && ref.Qualifier == nil && ref.Problem == sqltree.Resolved {
 		return ref.Ident.Name
 	}

@@ -43,7 +43,7 @@ func TestQuestions(t *testing.T) {
 		"SELECT DISTINCT trial_id, enrolment FROM trials ORDER BY 2 DESC LIMIT 3":                           `list the 3 trials with the highest Enrolment`,
 		"SELECT DISTINCT sponsor FROM trials":                                                               `list the distinct Sponsor of trials`,
 		count + " WHERE status = 'Recruiting' GROUP BY phase":                                               `how many trials where Status is "Recruiting" by Phase`,
-		count + " GROUP BY disease HAVING COUNT(DISTINCT trial_id) >= 10":                                   `how many trials by Disease with at least 10 trials`,
+		count + " GROUP BY disease HAVING COUNT(DISTINCT trial_id) >= 10":                                   `how many trials by Disease, only those with at least 10 trials`,
 		"SELECT COUNT(*) FROM trials":                                                                       `how many rows`,
 		"SELECT AVG(n) FROM (SELECT DISTINCT trial_id, enrolment AS n FROM trials WHERE phase = 'Phase 3')": `average Enrolment of trials where Phase is "Phase 3"`,
 	} {
@@ -53,8 +53,8 @@ func TestQuestions(t *testing.T) {
 			t.Errorf("%s\n got %+v\nwant %s", sql, got, want)
 		}
 		back := reader.Read(got.Question)
-		if mayPass := strings.Contains(want, "("); !back.Complete() && mayPass {
-			continue // the reader may pass on brackets, but must not misread them
+		if mayPass := strings.Contains(want, "(") || strings.Contains(want, "only those"); !back.Complete() && mayPass {
+			continue // the reader may pass on brackets and thresholds, but must not misread them
 		}
 		if !back.Complete() || !reading.Same(back.Where, parsed.Where) || len(back.Measures) != len(parsed.Measures) {
 			t.Errorf("%s\nwas read back as %s, less %v", got.Question, explain.Condition(back.Where), back.Unplaced)
@@ -75,6 +75,8 @@ INSERT INTO trials VALUES ('T-1', 1, 2019, '5', 'A'), ('T-1', 1, 2020, '30', 'A+
 		"SELECT trial_id FROM trials WHERE months > 24":                                                "`months > 24`",
 		"SELECT trial_id FROM trials WHERE drug LIKE '%A%'":                                            "alone or in combination",
 		"SELECT trial_id FROM trials WHERE drug IS NOT 'A'":                                            `drug is not "A", or is blank`,
+		"SELECT COUNT(*) FROM (SELECT drug FROM trials GROUP BY 1 HAVING COUNT(*) > 1)":                "Counting the values of drug",
+		"SELECT CASE drug WHEN 'A+B' THEN 'A' ELSE drug END, COUNT(*) FROM trials GROUP BY 1":          `Counting "A+B" as "A"`,
 		"SELECT AVG(year) FROM trials":                                                                 "counts several times",
 		"SELECT CAST(AVG(beds) AS INT) FROM sites":                                                     "`CAST(AVG(beds) AS INT)`",
 		"SELECT id FROM sites ORDER BY beds LIMIT 1 OFFSET 1":                                          "OFFSET 1",

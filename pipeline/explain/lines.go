@@ -23,14 +23,14 @@ func (w wording) lines(parsed *reading.Parsed) []string {
 	for _, c := range r.Where.Conjuncts() {
 		lines = append(lines, w.condition(c)+w.remark(c, r.Where))
 	}
-	if len(r.Groups) > 0 {
-		line := "By " + w.groups(r)
-		for _, out := range top.Outputs {
-			if merge, ok := q.Expand(out.Expr).(*ast.CaseExpr); ok && merge.Else != nil && len(sqltree.Aggregates(merge)) == 0 {
-				line = "By " + w.groups(r) + ", with some spellings put together"
-			}
-		}
-		lines = append(lines, line)
+	if len(r.Groups) > 0 && !r.CountGroups {
+		lines = append(lines, "By "+w.groups(r))
+	}
+	for _, g := range r.Groups {
+		lines = append(lines, merges(g.Same)...)
+	}
+	for _, m := range r.Measures {
+		lines = append(lines, merges(m.Same)...)
 	}
 	if r.Having != nil {
 		lines = append(lines, "Only those "+w.threshold(r))
@@ -46,11 +46,25 @@ func (w wording) lines(parsed *reading.Parsed) []string {
 		if !usualOrder(r) {
 			lines = append(lines, "Sorted by "+key+", "+first+" first"+w.tieBreakers(q, top))
 		}
+		if c := r.Order.Column; c != nil && !c.PerEntity && len(r.Measures) == 0 && top.Select.GroupBy != nil && !r.Values {
+			lines = append(lines, "A "+r.Table.Noun+" with several values is ranked by its "+first)
+		}
 	}
 	if r.Limit == 1 {
 		lines = append(lines, "Only the first")
 	} else if r.Limit > 1 {
 		lines = append(lines, fmt.Sprintf("Only the first %d", r.Limit))
+	}
+	return lines
+}
+
+// merges says which stored values are counted as one.
+func merges(same [][]string) []string {
+	var lines []string
+	for _, values := range same {
+		if others := slices.DeleteFunc(distinctTrimmed(values), func(v string) bool { return v == values[0] }); len(others) > 0 {
+			lines = append(lines, "Counting "+Join(quoted(others), "and")+" as "+quote(values[0]))
+		}
 	}
 	return lines
 }
@@ -62,6 +76,8 @@ func (w wording) unit(parsed *reading.Parsed) string {
 		entities = "all " + entities
 	}
 	switch {
+	case r.CountGroups:
+		return "Counting the values of " + w.groups(r) + " among " + entities
 	case r.Values:
 		return "Listing the different values of " + w.columns(r.Show) + " among " + entities
 	case len(r.Measures) == 0:

@@ -121,6 +121,16 @@ func (w wording) question(r *reading.Reading) string {
 	if r.Where != nil {
 		where = " where " + w.condition(r.Where)
 	}
+	if r.CountGroups {
+		text := "how many distinct " + w.groups(r)
+		if r.Having != nil {
+			text = "how many " + w.groups(r) + " " + strings.Replace(w.threshold(r), "with ", "have ", 1)
+		}
+		if where != "" {
+			text += ", among " + entities + where
+		}
+		return text
+	}
 	ranked := len(r.Measures) == 0 && !r.Values && r.Order != nil && r.Limit > 0
 	var text string
 	switch {
@@ -148,7 +158,7 @@ func (w wording) question(r *reading.Reading) string {
 		text += " by " + w.groups(r)
 	}
 	if r.Having != nil {
-		text += " " + w.threshold(r)
+		text += ", only those " + w.threshold(r)
 	}
 	if extra := asked(r); len(extra) > 0 && !r.Values {
 		text += ", showing " + w.columns(extra)

@@ -39,7 +39,7 @@ func (w wording) textClaim(c *reading.Condition) *claim {
 	if c.Op == reading.Has || len(values) > fewValues {
 		for _, terms := range w.summaries(c) {
 			if v, ok := selects(c, terms); ok {
-				return &claim{c.Column, v, quoted(terms)}
+				return &claim{c.Column, v, quoted(asStored(terms, values))}
 			}
 		}
 	}
@@ -118,6 +118,23 @@ func selects(c *reading.Condition, terms []string) (verb, bool) {
 		return matchers[i].verb, true
 	}
 	return verb{}, false
+}
+
+// asStored gives the terms that are abbreviations the capitals that they have in the values.
+func asStored(terms, values []string) []string {
+	terms = slices.Clone(terms)
+	for i, term := range terms {
+		for _, v := range values[:min(len(values), 100)] {
+			lower := strings.ToLower(v)
+			if at := strings.Index(lower, term); at >= 0 && len(lower) == len(v) {
+				if stored := v[at : at+len(term)]; strings.EqualFold(stored, term) && len(term) < 7 && stored == strings.ToUpper(term) {
+					terms[i] = stored
+				}
+				break
+			}
+		}
+	}
+	return terms
 }
 
 func holdsWord(cell, word string) bool {

@@ -43,7 +43,7 @@ func picks(q *sqltree.Query, top *sqltree.Scope) bool {
 // countsPairs reports whether the rows of a subquery are counted, of which an entity can have several.
 func countsPairs(parsed *reading.Parsed, top *sqltree.Scope) bool {
 	q := parsed.Query
-	if len(top.Sources) != 1 || top.Sources[0].Select == nil || len(parsed.Measures) != 1 ||
+	if parsed.CountGroups || len(top.Sources) != 1 || top.Sources[0].Select == nil || len(parsed.Measures) != 1 ||
 		!slices.ContainsFunc(sqltree.Aggregates(top.Select), func(f *ast.FuncCall) bool { return len(f.Args) == 0 }) {
 		return false
 	}

@@ -1,6 +1,7 @@
 package present
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -45,6 +46,16 @@ func (b *background) measures(f *frame) []*reading.Measure {
 func (b *background) figures(v *View, f *frame) {
 	matched, surveyed := b.matched()
 	row, measures := f.Rows[0], b.measures(f)
+	if r := b.parsed; r.CountGroups {
+		if v.Headline = count(integer(row[0]), "group"); len(r.Groups) == 1 && !r.Groups[0].ByYear {
+			c := r.Groups[0].Column
+			if v.Headline = count(integer(row[0]), cmp.Or(explain.Unit(c), "value")); explain.Unit(c) == "" {
+				v.Headline += " of " + c.Label()
+			}
+		}
+		v.Table, _ = f.table(-1, "row")
+		return
+	}
 	var parts []string
 	for i, m := range measures {
 		text := ""

@@ -31,6 +31,7 @@ type field struct {
 	label     string
 	stored    *profile.Column // nil if it is computed
 	aggregate bool
+	joined    bool // it holds several of the stored values, with commas between them
 }
 
 func (f *frame) figures() bool { return f.aggregated && !f.grouped && len(f.Rows) == 1 }
@@ -48,13 +49,20 @@ func (b *background) frame(result *dataset.Result) *frame {
 	if top == nil || len(top.Outputs) != len(f.fields) {
 		return f
 	}
+	collapsed := false
 	if len(q.Root.Cores) == 1 {
 		f.aggregated = aggregated(top) || top.Select.GroupBy != nil && len(b.parsed.Measures) > 0
+		// With nothing measured, grouping by the key only puts each entity on one row.
+		collapsed = top.Select.GroupBy != nil && len(b.parsed.Measures) == 0 && b.parsed.Whole
+		f.aggregated = f.aggregated && !collapsed
 		f.grouped = f.aggregated && top.Select.GroupBy != nil
 	}
 	for i, out := range top.Outputs {
 		field := &f.fields[i]
 		field.stored, field.aggregate = storedIn(q, out), len(sqltree.Aggregates(out.Expr)) > 0
+		if refs := q.RefsIn(out.Expr); collapsed && field.aggregate && len(refs) == 1 {
+			field.stored, field.aggregate, field.joined = refs[0].Column, false, sqltree.Call(out.Expr, "group_concat") != nil
+		}
 		for _, core := range q.Root.Cores[1:] {
 			if s := q.ScopeOf(core); s == nil || len(s.Outputs) != len(f.fields) || storedIn(q, s.Outputs[i]) != field.stored {
 				field.stored = nil
@@ -204,6 +212,9 @@ func (f *frame) cell(rows [][]any, i int) Cell {
 		if text := cellText(row[i], field.stored == nil); text != "" && length <= 4*maxCell && !slices.Contains(texts, text) {
 			texts, length = append(texts, text), length+len(text)
 		}
+	}
+	if field.joined && field.stored.Kind == profile.Identifier && len(texts) == 1 {
+		texts = strings.Split(texts[0], ",")
 	}
 	joined := strings.Join(texts, "; ")
 	c := Cell{Text: Shorten(joined, maxCell)}

@@ -111,7 +111,7 @@ func (b *background) breakdown(v *View, f *frame) {
 			label = "year of " + label
 		}
 		by = append(by, label)
-		if f.index(g.Column) >= 0 && len(g.Column.Separators) > 0 {
+		if len(g.Column.Separators) > 0 && s != nil && !s.joined() {
 			v.LeftOut = append(v.LeftOut, "Each combination in "+label+" is a group of its own")
 		}
 	}

@@ -171,10 +171,10 @@ func (v *survey) valued(m reading.Measure) tally {
 	return tally{v.matched.entities - v.watches[i].unknown.entities, v.matched.rows - v.watches[i].unknown.rows}
 }
 
-func (v *survey) notes(s *source) []string {
+func (v *survey) notes(s *source, found bool) []string {
 	var notes []string
 	for _, w := range v.watches {
-		notes = append(notes, w.notes(s)...)
+		notes = append(notes, w.notes(s, found)...)
 	}
 	if v.keyless > 0 {
 		notes = append(notes, fmt.Sprintf("%s with no %s cannot be counted as %s", count(v.keyless, "row"), s.Table.Key.Label(), profile.Plural(s.Table.Noun)))

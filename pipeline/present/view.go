@@ -114,7 +114,7 @@ func (b *background) view(ctx context.Context, result *dataset.Result) View {
 		v.LeftOut = append(v.LeftOut, b.whyEmpty(ctx)...)
 	}
 	if b.survey != nil {
-		v.LeftOut = append(v.LeftOut, b.survey.notes(b.source)...)
+		v.LeftOut = append(v.LeftOut, b.survey.notes(b.source, !b.empty(f))...)
 	}
 	if b.tie != "" {
 		v.LeftOut = append(v.LeftOut, b.tie)

@@ -46,9 +46,11 @@ func TestHeadlinesAndWhatIsLeftOut(t *testing.T) {
 		"SELECT pmid, " + trials + " FROM arms GROUP BY 1": {
 			"5 trials, 6 rows, in 6 groups by pmid", "The groups overlap, as a trial can be in several: they add up to 6, for 5 trials",
 		},
-		"SELECT site, " + trials + " FROM arms GROUP BY 1": {"5 trials, 6 rows, in 3 groups by site"},
-		"SELECT id FROM arms ORDER BY size DESC LIMIT 1":   {"1 of 5 trials", noSize, "The limit cuts through a tie at 300: 1 more left out"},
-		"SELECT id FROM arms ORDER BY size DESC LIMIT 2":   {"2 of 5 trials", noSize},
+		"SELECT site, " + trials + " FROM arms GROUP BY 1":                                                            {"5 trials, 6 rows, in 3 groups by site"},
+		"SELECT id FROM arms ORDER BY size DESC LIMIT 1":                                                              {"1 of 5 trials", noSize, "The limit cuts through a tie at 300: 1 more left out"},
+		"SELECT TRIM(id), GROUP_CONCAT(pmid) AS pmid, MAX(size) AS size FROM arms GROUP BY 1 ORDER BY 3 DESC LIMIT 3": {"3 of 5 trials", noSize},
+		"SELECT COUNT(*) FROM (SELECT drug FROM arms GROUP BY 1 HAVING COUNT(*) > 1)":                                 {"2 values of drug"},
+		"SELECT id FROM arms ORDER BY size DESC LIMIT 2":                                                              {"2 of 5 trials", noSize},
 		"SELECT id FROM arms WHERE drug = 'A' AND name = 'Ibis'": {
 			"None in this table", `The table has 3 trials where drug is "A", but none of them where name is "Ibis"`,
 		},

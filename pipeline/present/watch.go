@@ -145,7 +145,7 @@ func (w *watch) sql(s *source) (state, widened string) {
 }
 
 // notes says what the gaps and odd cells did to the result.
-func (w *watch) notes(s *source) []string {
+func (w *watch) notes(s *source, found bool) []string {
 	label, lack := w.column.Label(), "blank"
 	if w.sized && w.column.NoNumber > 0 {
 		lack = "blank or not a number"
@@ -162,7 +162,9 @@ func (w *watch) notes(s *source) []string {
 		return ""
 	}
 	var notes []string
-	if n := amount(w.left); n != "" {
+	// Somebody who looked a name or an id up, and found it, need not hear of the rows without one.
+	lookup := found && len(w.tests) == 1 && s.condition(w.tests[0]).Op == reading.Is && (w.column.Kind == profile.Name || w.column.Kind == profile.Identifier)
+	if n := amount(w.left); n != "" && !lookup {
 		if len(s.conjuncts) > len(w.tests) {
 			n += " meeting the other conditions"
 		}
