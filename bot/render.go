@@ -68,6 +68,9 @@ func (x *exchange) content() Reply {
 	switch {
 	case a.Status != pipeline.Answered:
 		headline, rest, _ := strings.Cut(a.Message, "\n")
+		if first, more, found := strings.Cut(headline, ". "); found && len(headline) > 100 {
+			headline, rest = first+".", more+"\n"+rest
+		}
 		r.Headline = headline
 		r.Sections = sections(Section{Lines: lines(rest)}, Section{Code: a.SQL}, findingsSection(a.Findings))
 	case x.struck():

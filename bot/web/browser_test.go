@@ -97,8 +97,14 @@ func (b *browser) press(selector, label string) {
 
 func (b *browser) ask(question string, wanted ...string) {
 	b.t.Helper()
-	b.do(chromedp.SendKeys(chromedp.CSS("#text"), question+kb.Enter))
+	b.write(question + kb.Enter)
 	b.shows("#messages .bot", wanted...)
+}
+
+func (b *browser) write(keys string) {
+	b.t.Helper()
+	b.until("!document.querySelector('dialog').open")
+	b.do(chromedp.Click(chromedp.CSS("#text")), chromedp.KeyEvent(keys))
 }
 
 func (b *browser) actAs(user string) {
@@ -147,7 +153,7 @@ func TestAskEditApproveAndLearnInABrowser(t *testing.T) {
 	b.press("nav", "New thread")
 	b.ask("how many phase 3 "+bottest.Term+" trials?", b.trials(bottest.TermMeaning+" AND phase = 'Phase 3'"))
 	b.press("nav", "New thread")
-	b.do(chromedp.SendKeys(chromedp.CSS("#text"), "list the tu"))
+	b.write("list the tu")
 	b.shows("#completions", bottest.Term, "approved")
 	b.picture("completion")
 	b.ask(kb.ArrowDown, "Approved by Demo expert")

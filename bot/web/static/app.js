@@ -126,11 +126,18 @@ function drawThreads() {
 /** @param {boolean} moved the thread is another, or has a new question */
 function drawMessages(moved) {
   const messages = inThread();
-  part("messages").replaceChildren(...messages.map((m) => m.element));
+  const top = part("scroll").scrollTop;
+  part("messages").replaceChildren();
+  messages.forEach(({ entry, element }, i) => {
+    const before = messages[i - 1];
+    if (entry.reply?.image && before && detailsOf(before.entry)) before.element.querySelector("h3")?.after(element); // a chart leads its answer
+    else part("messages").append(element);
+  });
   if (current() === REVIEWS && messages.length === 0) part("messages").append(el("p", { className: "small" }, "“Ask an expert” posts an answer here."));
   part("welcome").hidden = messages.length > 0 || current() === REVIEWS;
   part("composer").hidden = current() === REVIEWS;
   text.placeholder = messages.length ? "Follow up, or ask something else" : "Ask a question";
+  part("scroll").scrollTop = top;
   if (moved) messages.findLast(({ entry }) => entry.author || detailsOf(entry) || entry.file)?.element.scrollIntoView();
   const answer = messages.findLast(({ entry }) => detailsOf(entry))?.entry;
   showStages(answer, answer && detailsOf(answer));
@@ -172,7 +179,7 @@ async function listen() {
   }
 }
 
-// Scrolls to a new message: an answer is read from its question down, and its chart can wait.
+// Scrolls to a new message: an answer is read from its question down.
 /** @param {Entry} added */
 function reveal(added) {
   if (added.reply?.image) return;
