@@ -52,7 +52,7 @@ func (v preview) sections() []Section {
 	}
 	return sections(
 		Section{Title: "Result", Lines: []string{a.View.Headline}}, changeSection(v.Change), readingSection(a), findings,
-		rows, Section{Title: "Left out", Lines: a.View.LeftOut},
+		rows, Section{Title: "Notes", Lines: a.View.LeftOut},
 	)
 }
 

@@ -115,7 +115,7 @@ func (c *Conn) previous(ctx context.Context, x *exchange) (*exchange, error) {
 
 func (c *Conn) ask(ctx context.Context, x, previous *exchange, asker person, progress func()) error {
 	asked := c.bot.ground(ctx, x.asked())
-	if asked.Intent == ground.Thanks {
+	if asked.Intent == ground.Thanks && x.Via != state.Commanded {
 		return x.ignore()
 	}
 	if x.Via == state.Overheard {

@@ -61,6 +61,7 @@ type Bot struct {
 	metrics *metrics
 	workers *workers.Manager
 	indexes indexes
+	turns   chan struct{}
 	conns   map[string]*Conn
 	started time.Time
 
@@ -87,7 +88,7 @@ func New(ctx context.Context, c Config) (*Bot, error) {
 	}
 	b := &Bot{
 		config: c, state: c.State, bank: bank.New(c.State), log: cmp.Or(c.Log, zap.NewNop()), started: time.Now(),
-		conns: map[string]*Conn{}, lanes: map[state.Thread]bool{},
+		conns: map[string]*Conn{}, lanes: map[state.Thread]bool{}, turns: make(chan struct{}, turnsAtOnce),
 	}
 	err := os.MkdirAll(b.scratch(), 0o700)
 	if err != nil {

@@ -17,6 +17,8 @@ const (
 	extraTries  = 5    // for what only accompanies an answer, and must not hold up its thread
 )
 
+const working = "Working on it…"
+
 // courier takes one exchange to the platform.
 type courier struct {
 	*Conn
@@ -28,18 +30,24 @@ type courier struct {
 
 // settle answers q if it still waits, and makes the platform show it as it now stands. Every step
 // can be repeated, so an error only means that q is still due.
-func (c *Conn) settle(q *state.Question) error {
+// yield is called once only waiting is left.
+func (c *Conn) settle(q *state.Question, yield func()) error {
 	x, err := readExchange(q)
 	if err != nil {
 		return err
 	}
 	b, fresh := c.bot, x.Outcome == state.Waiting
 	k := &courier{Conn: c, x: x, unsure: !fresh || x.Received.Before(b.started)}
+	if fresh && x.replyPlace().Thread == "" && k.startThread() {
+		defer b.wake(k.thread(x.replyPlace()))
+		return k.record(0)
+	}
 	if fresh {
-		if err := k.answer(); err != nil {
+		if err := k.answer(yield); err != nil {
 			return err
 		}
 	}
+	yield()
 	if x.answer != nil {
 		if err := k.showReply(); err != nil {
 			if b.stopping.Err() != nil {
@@ -55,6 +63,20 @@ func (c *Conn) settle(q *state.Question) error {
 		k.showCard()
 		k.tell()
 	}
+	return k.record(x.Revision)
+}
+
+// startThread posts the message that will answer a question asked outside any thread. The question
+// then moves to that thread, so that a quick follow-up there waits its turn and builds on it.
+func (k *courier) startThread() bool {
+	x := k.x
+	return k.show(answerTries, &x.delivery.Reply, x.place, Reply{Key: x.Token, Headline: working, Working: true}) == nil && x.replyPlace().Thread != ""
+}
+
+// record stores what the platform holds, and that it shows that revision.
+func (k *courier) record(revision int) (err error) {
+	b, x := k.bot, k.x
+	x.Revision = revision
 	if x.Delivery, err = json.Marshal(x.delivery); err != nil {
 		return err
 	}
@@ -65,14 +87,15 @@ func (c *Conn) settle(q *state.Question) error {
 }
 
 // answer works out the answer and stores it, before anyone sees it: its buttons refer to the state.
-func (k *courier) answer() error {
+func (k *courier) answer(yield func()) error {
 	b := k.bot
 	err := b.retry("answer", 0, func() error {
-		return k.decide(b.life, k.x, func() { k.showProgress("Working on it…") })
+		return k.decide(b.life, k.x, func() { k.showProgress(working) })
 	})
 	if err != nil {
 		return err
 	}
+	yield()
 	warned := k.x.answer == nil
 	return b.retry("state", 0, func() error {
 		err := b.state.SaveAnswer(b.life, k.x.Question)

@@ -211,3 +211,21 @@ func TestLogsAndMetricsHoldNoQuestion(t *testing.T) {
 		t.Errorf("the log and metrics are: %s", text)
 	}
 }
+
+func TestAFollowUpBuildsOnACommandThatIsStillBeingDelivered(t *testing.T) {
+	r := newRig(t)
+	delivering, release := make(chan struct{}), make(chan struct{})
+	r.chat.before = func(call string, _ bot.Reply) (bool, error) {
+		if call == "update" {
+			close(delivering)
+			<-release
+		}
+		return true, nil
+	}
+	r.run().Command(t.Context(), bot.Command{Place: place(""), User: bottest.Clinician, Text: "ask " + countMelanoma})
+	<-delivering
+	r.say(r.chat.all()[0].Place.Thread, "only phase 3")
+	close(release)
+	r.await(1, r.trials("disease = 'Melanoma' AND phase = 'Phase 3'"))
+	r.settled(2)
+}

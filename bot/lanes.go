@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"go.uber.org/zap"
@@ -15,6 +16,8 @@ import (
 const (
 	callTimeout = 30 * time.Second // for one call to a platform
 	longestWait = 30 * time.Second // between two tries, unless the platform asks for more
+	turnsAtOnce = 16
+	longestTurn = 100 * time.Millisecond
 )
 
 // wake sees to it that whatever is due in t is done, in order.
@@ -61,11 +64,13 @@ func (b *Bot) withdrawApprovals(ctx context.Context) error {
 func (c *Conn) work(t state.Thread) {
 	b := c.bot
 	for {
+		yield := b.takeTurn()
 		q, err := b.state.NextDue(b.stopping, t)
 		if err == nil {
-			if err = c.settle(q); err == nil {
-				continue
-			}
+			err = c.settle(q, yield)
+		}
+		if yield(); err == nil {
+			continue
 		}
 		if !errors.Is(err, state.ErrNoQuestion) && b.stopping.Err() == nil {
 			b.log.Error("cannot work on a thread", zap.String("platform", c.name), zap.Error(err))
@@ -73,6 +78,18 @@ func (c *Conn) work(t state.Thread) {
 		if b.leave(t) {
 			return
 		}
+	}
+}
+
+// takeTurn keeps a burst of questions from crowding out the acknowledgements, which need the same
+// processors and state. A turn that lasts is spent waiting on a model or a query, and ends by itself.
+func (b *Bot) takeTurn() (yield func()) {
+	b.turns <- struct{}{}
+	end := sync.OnceFunc(func() { <-b.turns })
+	timer := time.AfterFunc(longestTurn, end)
+	return func() {
+		timer.Stop()
+		end()
 	}
 }
 

@@ -40,7 +40,7 @@ func (x *exchange) reply() Reply {
 			r.Buttons = append(r.Buttons, button("SQL file", "export", x.Token, "sql"))
 		}
 	}
-	if x.answer.Reviewable && !x.Review.Referred {
+	if x.answer.Reviewable && !x.Review.Referred && !x.struck() {
 		r.Buttons = append(r.Buttons, button("Ask an expert", "refer", x.Token))
 	}
 	r.Buttons = append(r.Buttons, x.reviewButtons()...)
@@ -102,7 +102,7 @@ func answerSections(a *pipeline.Answer) []Section {
 	all := []Section{
 		readingSection(a),
 		tableSection("", a),
-		{Title: "Left out", Lines: a.View.LeftOut},
+		{Title: "Notes", Lines: a.View.LeftOut},
 		{Title: "SQL", Code: a.SQL},
 		findingsSection(a.Findings),
 	}

@@ -213,6 +213,9 @@ func (c *Conn) refer(ctx context.Context, r request) (Response, error) {
 	if !x.answer.Reviewable {
 		return Response{}, errGone
 	}
+	if x.struck() {
+		return Response{}, &refusal{"An expert has looked at that answer already.", x.verdict() + "."}
+	}
 	if len(c.bot.config.Experts) == 0 {
 		return Response{}, &refusal{"Nobody has been named as an expert yet.", "An admin can name some with --experts."}
 	}

@@ -1,6 +1,7 @@
 package bot_test
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"io"
@@ -49,6 +50,7 @@ func (c *chat) Post(_ context.Context, to bot.Place, r bot.Reply) (posted bot.Po
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if arrives || err == nil {
+		to.Thread = cmp.Or(to.Thread, rand.Text())
 		posted = bot.Posted{Place: to, ID: strconv.Itoa(len(c.posts))}
 		c.posts = append(c.posts, post{posted, r, time.Now()})
 	}

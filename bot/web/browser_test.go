@@ -160,8 +160,8 @@ func TestAskEditApproveAndLearnInABrowser(t *testing.T) {
 	b.shows("#stages", "Decomposition", "Example 1 of the bank", "SELECT", "Result")
 
 	b.press("nav", "New thread")
-	b.ask("Which phase 3 NSCLC trials tested Keytruda?", "Non-Small Cell Lung Cancer")
-	b.shows("#stages", "Pembrolizumab")
+	b.ask("Which phase 3 melanoma trials tested Opdivo?", "Melanoma")
+	b.shows("#stages", "Nivolumab")
 	b.picture("demo")
 	b.press("#messages", "CSV")
 	b.shows("a.file", ".csv")

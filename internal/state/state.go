@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // the driver
@@ -24,7 +25,8 @@ type DB struct {
 	*sql.DB
 	Dir string
 
-	writes batcher
+	writes     batcher
+	statements sync.Map // by their text
 }
 
 // Open opens the state in dir, creating it or bringing it up to date.
@@ -42,7 +44,7 @@ func Open(ctx context.Context, dir string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxIdleConns(8)
+	db.SetMaxIdleConns(20)
 	db.SetMaxOpenConns(32)
 	if err := migrate(ctx, db); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot open the state in %s: %w", dir, err), db.Close())
@@ -83,9 +85,25 @@ func (db *DB) InTx(ctx context.Context, do func(*sql.Tx) error) error {
 	return tx.Commit()
 }
 
+// prepared compiles a query once: for the small ones that every question needs, that is most of their cost.
+func (db *DB) prepared(ctx context.Context, query string) (*sql.Stmt, error) {
+	if known, ok := db.statements.Load(query); ok {
+		return known.(*sql.Stmt), nil
+	}
+	stmt, err := db.PrepareContext(ctx, query)
+	if err == nil {
+		db.statements.Store(query, stmt) // closing db closes it, and any that it replaces
+	}
+	return stmt, err
+}
+
 // collect runs a query and scans each of its rows.
 func collect[T any](ctx context.Context, db *DB, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
-	rows, err := db.QueryContext(ctx, query, args...)
+	stmt, err := db.prepared(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := stmt.QueryContext(ctx, args...)
 	if err != nil {
 		return nil, err
 	}
