@@ -9,15 +9,9 @@ import (
 
 // ChartData is what package charts needs to know of an answer that has a result.
 func ChartData(a *pipeline.Answer) charts.Data {
-	shown := a.View.Table
-	d := charts.Data{
-		Title: a.Question, Columns: a.Result.Columns, Rows: a.Result.Rows, Total: a.Result.Total,
-		Grouped: shown.Unit == "groups", Unit: shown.Unit,
+	return charts.Data{
+		Title: a.Question, Columns: a.View.Labels, Rows: a.Result.Rows, Total: a.Result.Total, Grouped: a.View.Grouped, Unit: a.View.Table.Unit,
 	}
-	if d.Grouped && len(shown.Columns) == len(d.Columns) {
-		d.Columns = shown.Columns
-	}
-	return d
 }
 
 // charted reports whether a chart follows a.
