@@ -65,7 +65,10 @@ func (p *parser) splitShare(at int, clauses []*clause) (base, part []*clause) {
 		return t.is(copula, has, asks, tests, uses, includes, not) || t.isColumn() && t.used
 	})
 	if verb < 0 {
-		return clauses, nil
+		// "The percentage of trials in melanoma" is clear, but "of phase 3 trials in melanoma" is not.
+		if verb = subject; subject < 0 || slices.ContainsFunc(clauses, func(c *clause) bool { return c.from() > at && c.from() < subject }) {
+			return clauses, nil
+		}
 	}
 	// In "trials that used A were B" the first verb still describes the base.
 	if t := p.at(verb); t.is(with) || p.at(verb-1).key == "that" || t.is(tests) || t.is(uses) {

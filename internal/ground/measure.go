@@ -17,7 +17,7 @@ func (p *parser) readMeasures() {
 			p.readCount(i)
 		case t.key == "n" && !t.used && p.at(i+1).isNoun():
 			p.readCount(i)
-		case t.free(sum, average, median, spread), t.free(extreme) && p.wantsValue(i):
+		case t.free(sum, average, median, spread), t.free(extreme) && p.wantsValue(i), t.free(highest, lowest) && p.amongMeasures(i):
 			p.readAggregate(i)
 		}
 	}
@@ -127,13 +127,21 @@ func (p *parser) wantsValue(i int) bool {
 	return !p.any(0, i, func(t *token) bool { return t.is(has) }) && p.Limit == 0
 }
 
+// amongMeasures reports whether "highest" at token i is one of several figures, as in "lowest and highest size".
+func (p *parser) amongMeasures(i int) bool {
+	isMeasure := tagged(highest, lowest, average, sum, median)
+	skip := func(t *token) bool { return t.is(article) || t.names(sortable) }
+	before, next := p.seek(i-1, -1, skip), p.seek(i+1, 1, skip)
+	return p.at(before).is(and, pause) && isMeasure(p.at(p.seek(before-1, -1, skip))) || p.at(next).is(and, pause) && isMeasure(p.at(p.seek(next+1, 1, skip)))
+}
+
 func (p *parser) readAggregate(i int) {
 	t := p.at(i)
 	measurable := func(c *column) bool {
-		return c.isNumber() || c.isTime() && t.is(extreme, spread) || c.years && t.is(median, average)
+		return c.isNumber() || c.isTime() && t.is(highest, lowest, spread) || c.years && t.is(median, average)
 	}
 	at := p.seek(i+1, 1, func(o *token) bool {
-		return !o.names(measurable) && (o.is(filler, extreme, average, median, sum, count, slash) && !o.is(stop) || o.isNoun() && !t.is(sum))
+		return !o.names(measurable) && (o.is(filler, highest, lowest, average, median, sum, count, slash) && !o.is(stop) || o.isNoun() && !t.is(sum))
 	})
 	if !p.at(at).names(measurable) {
 		head := p.at(p.headAfter(i))

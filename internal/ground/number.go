@@ -191,7 +191,7 @@ func (p *parser) placeComparison(c *comparison) {
 // columnsFor returns the columns that a comparison may be about, and the token that names them or -1.
 func (p *parser) columnsFor(c *comparison) (columns []*column, named int) {
 	before := p.seek(c.from-1, -1, func(t *token) bool {
-		return (t.idle() || t.is(not, equal) || t.text == "(") && !t.names(func(c *column) bool { return !c.isText() }) || t.is(sum) && !t.isColumn()
+		return (t.idle() || t.is(not, equal) || t.text == "(" || t.text == ")") && !t.names(func(c *column) bool { return !c.isText() }) || t.is(sum) && !t.isColumn()
 	})
 	back := p.at(before)
 	// In "patients who had at least 2 treatments" the number has a unit of its own.
@@ -280,7 +280,7 @@ func (p *parser) timeColumns(c *comparison) ([]*column, int) {
 // compare returns the condition that c puts on col, or nil if it makes no sense there.
 func (p *parser) compare(col *column, c *comparison) *reading.Condition {
 	if col.isText() {
-		return p.literal(col, p.at(c.from).text, false)
+		return col.literal(p.at(c.from).text, false)
 	}
 	test := func(op reading.Op, bound string) *reading.Condition {
 		if x, err := strconv.ParseFloat(bound, 64); err == nil && col.Kind == profile.Number {

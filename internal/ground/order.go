@@ -30,6 +30,8 @@ func (p *parser) readOrder() {
 		case p.Order != nil && t.free(highest, lowest) && (t.key == "top" || p.at(i-1).key == "top"):
 			t.used = true
 		case p.Order != nil:
+		case t.key == "top" && p.Limit > 0 && p.any(0, i, tagged(sorted)):
+			t.used = true
 		case t.key == "top" && p.any(i+1, len(p.tokens), func(o *token) bool { return o.free(highest, lowest) }):
 			t.used = true
 		case t.free(highest, lowest):

@@ -51,7 +51,9 @@ func (p *parser) placeTerm(i int) {
 		p.tie(i, i, choices...)
 		return
 	}
-	p.Learned = append(p.Learned, t.terms[0])
+	if t.terms[0].Phrase != "" { // a formal condition has none
+		p.Learned = append(p.Learned, t.terms[0])
+	}
 	cond := clone(t.terms[0].Condition)
 	p.addAtom(cond, p.subject(cond), i, i, i)
 }
@@ -106,11 +108,11 @@ func (p *parser) placeLiteral(i int) {
 	for k := i - 1; how == "" && k >= 0 && (p.at(k).quoted || p.at(k).is(or, and, pause)); k-- {
 		how = p.at(k).how
 	}
-	p.addAtom(p.literal(columns[0], t.text, how == contains), columns[0], i, t.span[0], t.span[1])
+	p.addAtom(columns[0].literal(t.text, how == contains), columns[0], i, t.span[0], t.span[1])
 }
 
 // literal returns the condition that a cell is, or contains, exactly this text, in any letter case.
-func (p *parser) literal(c *column, text string, within bool) *reading.Condition {
+func (c *column) literal(text string, within bool) *reading.Condition {
 	cond := &reading.Condition{Op: reading.Is, Column: c.Column, Terms: []string{text}, Verbatim: within}
 	if within {
 		cond.Op = reading.Has

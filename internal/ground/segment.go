@@ -122,7 +122,7 @@ func (s *segmenter) segment(words []glossary.Word) []*token {
 	for i := range words {
 		s.offerStored(i)
 	}
-	forced := s.offerQuoted()
+	forced := s.offerQuoted(s.offerFormal())
 
 	n := len(words)
 	cost, next := make([]float64, n+1), make([]int, n+1)
@@ -268,8 +268,8 @@ func (s *segmenter) offerConcepts(i, j int) {
 
 var quotation = regexp.MustCompile(`"((?:[^"]|"")+)"|“([^”]+)”|(?:^|[^\pL\pN])['‘]([^'‘’]+)['’](?:$|[^\pL\pN])`)
 
-// offerQuoted makes one token of each quotation, and returns their spans.
-func (s *segmenter) offerQuoted() (forced [][2]int) {
+// offerQuoted makes one token of each quotation outside the forced spans, and adds its span to them.
+func (s *segmenter) offerQuoted(forced [][2]int) [][2]int {
 	for _, m := range quotation.FindAllStringSubmatchIndex(s.text, -1) {
 		from := slices.IndexFunc(m[2:], func(at int) bool { return at >= 0 }) + 2
 		start, end := m[from], m[from+1]
@@ -278,7 +278,7 @@ func (s *segmenter) offerQuoted() (forced [][2]int) {
 		for i >= 0 && j < len(s.words) && s.words[j].End <= end {
 			j++
 		}
-		if j == i {
+		if j == i || !fits(forced, i, j) {
 			continue
 		}
 		t := s.offer(i, j)
