@@ -33,10 +33,19 @@ var English = sync.OnceValue(func() *Glossary { return load("english") })
 // Clinical returns the glossary for data sets about trials.
 var Clinical = sync.OnceValue(func() *Glossary { return load("english", "trials", "oncology") })
 
+// RoleNames returns the meanings that the notes can give a column.
+func RoleNames() []string {
+	var names []string
+	for _, role := range Clinical().Roles {
+		names = append(names, role.Name)
+	}
+	return names
+}
+
 func load(folders ...string) *Glossary {
 	g := &Glossary{
 		Tags: map[string][]string{}, Rewrites: map[string]string{}, Synonyms: map[string][]string{},
-		Concepts: map[string][]Sense{}, Common: map[string]bool{}, Words: map[string]bool{},
+		Concepts: make(map[string][]Sense, 2000*len(folders)), Common: make(map[string]bool, 2000), Words: make(map[string]bool, 2000*len(folders)),
 	}
 	var concepts []*Concept
 	for _, folder := range folders {

@@ -26,10 +26,10 @@ type Word struct {
 	Shape      Shape
 }
 
-// markKeys holds the marks that matter. All others count as spaces.
+// markKeys holds the marks that are part of a key.
 var markKeys = map[rune]string{
 	'+': "+", '<': "<", '>': ">", '=': "=", '≥': ">=", '≤': "<=", '≠': "<>", '%': "%", '#': "#", '&': "and",
-	'|': "|", ';': "|", '!': "", '?': "", '.': "", ',': "", '/': "", ':': "", '(': "", ')': "",
+	'|': "|", ';': "|",
 }
 
 // Split returns the words of text.
@@ -55,7 +55,8 @@ func Next(text string, from int) (Word, bool) {
 	for at := from; at < len(text); {
 		r, size := utf8.DecodeRuneInString(text[at:])
 		rest := text[at+size:]
-		switch key, isMark := markKeys[r]; {
+		switch {
+		case r == ' ':
 		case isDigit(r) || r == '.' && startsDigit(rest) && !endsAlphanumeric(text[:at]):
 			return number(text, at), true
 		case unicode.IsLetter(r) || unicode.IsNumber(r):
@@ -67,8 +68,10 @@ func Next(text string, from int) (Word, bool) {
 		case r == '!' && strings.HasPrefix(rest, "="):
 			return Word{"<>", at, at + 2, Mark}, true
 		case r == '.' && startsLetter(rest): // M.D.
-		case isMark:
-			return Word{key, at, at + size, Mark}, true
+		case strings.ContainsRune("!?.,/:()", r):
+			return Word{"", at, at + size, Mark}, true
+		case markKeys[r] != "":
+			return Word{markKeys[r], at, at + size, Mark}, true
 		case unicode.Is(unicode.Pd, r) && isDash(text[:at], rest):
 			return Word{"", at, at + size, Mark}, true
 		}
@@ -85,9 +88,13 @@ func isDash(before, after string) bool {
 func letters(text string, start int) Word {
 	end, plain := start, true
 	for end < len(text) {
+		if c := text[end] | ' '; c >= 'a' && c <= 'z' {
+			end++
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(text[end:])
 		apostrophe := (r == '\'' || r == '’') && startsLetter(text[end+size:])
-		if isDigit(r) || !apostrophe && !unicode.In(r, unicode.L, unicode.N, unicode.Mn) {
+		if isDigit(r) || !apostrophe && (r < utf8.RuneSelf || !unicode.In(r, unicode.L, unicode.N, unicode.Mn)) {
 			break
 		}
 		plain = plain && r < utf8.RuneSelf && !apostrophe

@@ -17,7 +17,7 @@ import (
 // Nothing in it is interpreted, so an explanation can be edited and asked again.
 type formal struct {
 	*lexicon
-	rest  string
+	rest string
 }
 
 var formalStart = regexp.MustCompile(`(?i)\bwhere `)

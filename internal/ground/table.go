@@ -111,7 +111,10 @@ func (p *parser) readRelations() {
 			continue
 		}
 		other := t.nouns[0].table
-		owns := slices.ContainsFunc(p.atoms, func(a *atom) bool { return a.column != nil && a.column.Table == other }) ||
+		onTheWay := func(c *column) bool {
+			return c != nil && slices.ContainsFunc(p.profile.Path(p.Table, c.Table), func(s profile.Step) bool { return s.To.Table == other })
+		}
+		owns := slices.ContainsFunc(p.atoms, func(a *atom) bool { return onTheWay(a.column) }) ||
 			slices.ContainsFunc(p.tokens, func(o *token) bool { return !o.is(filler) && o.names(func(c *column) bool { return c.Table == other }) })
 		path := p.profile.Path(p.Table, other)
 		switch before := p.at(p.seek(i-1, -1, tagged(some))); {

@@ -7,8 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"trialbot/internal/glossary"
 )
 
 // Notes describes one data set. Every field is optional; the zero value means no notes.
@@ -69,7 +73,24 @@ func Parse(text []byte) (*Notes, error) {
 	decoder.KnownFields(true)
 	var n Notes
 	if err := decoder.Decode(&n); err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
+		return nil, errors.New(strings.Join(strings.Fields(err.Error()), " "))
 	}
-	return &n, nil
+	if decoder.Decode(new(yaml.Node)) == nil {
+		return nil, errors.New("it holds more than one YAML document; remove the --- between them")
+	}
+	return &n, n.validate()
+}
+
+func (n *Notes) validate() error {
+	for _, t := range n.Tables {
+		for name, c := range t.Columns {
+			if c.Link != "" && (!strings.HasPrefix(c.Link, "https://") || !strings.Contains(c.Link, "{}")) {
+				return fmt.Errorf("the link of column %q must begin with https:// and hold {} for the cell", name)
+			}
+			if roles := glossary.RoleNames; c.Role != "" && !slices.Contains(roles(), c.Role) {
+				return fmt.Errorf("column %q has the unknown role %q; the roles are: %s", name, c.Role, strings.Join(roles(), ", "))
+			}
+		}
+	}
+	return nil
 }
