@@ -125,7 +125,7 @@ func (c *coverage) conditions() {
 	}
 	var enforced, unenforced []*reading.Condition
 	for _, ask := range asks {
-		if reading.Implies(reading.All(all...), widest(ask)) || c.broadly(ask, filters) {
+		if reading.Implies(reading.All(all...), widest(ask)) || c.broadly(ask, filters) || presupposed(ask, all) {
 			enforced = append(enforced, ask)
 		} else if reading.Implies(reading.All(all...), widest(byRow(ask))) {
 			enforced = append(enforced, byRow(ask))
@@ -205,6 +205,9 @@ func (c *coverage) concerned() []*profile.Column {
 	return columns
 }
 
+// mostOmitted is how many rows a defensibly narrow filter may leave out for each that it keeps.
+const mostOmitted = 5
+
 // accounts reports whether the conditions that the query enforces call for f, and notes where f
 // is narrower than they are.
 func (c *coverage) accounts(enforced []*reading.Condition, f *filter) bool {
@@ -224,7 +227,12 @@ func (c *coverage) accounts(enforced []*reading.Condition, f *filter) bool {
 	ask := reading.All(left...)
 	values, omitted := omissions(ask, f.Condition)
 	s := suspicion{tests: []ast.Expr{f.Expr}}
+	kept, _ := reading.Passing(f.Condition)
+	column := f.Condition.Leaves()[0].Column
 	switch {
+	case len(served) == 1 && len(ask.Parts) == 0 && len(kept) > 0 && reachOf(ask, f.Condition) == enough && rowsOf(column, values) > mostOmitted*rowsOf(column, kept):
+		s.Finding = finding.New(finding.Value, finding.Error, "missed-spelling", f.Expr, "For %s, the query leaves out most of what fits: %s.", stated(served[0]), omitted)
+		s.ifItMatters = true
 	case reading.Implies(narrowest(ask), f.Condition) || reachOf(ask, f.Condition) == enough:
 		s.Finding = finding.New(finding.Coverage, finding.Caution, "narrower", f.Expr, "The query takes %s narrowly: it leaves out %s.", stated(reading.All(served...)), omitted)
 	case reachOf(ask, f.Condition) == somePart:
@@ -286,7 +294,7 @@ func (c *coverage) report(m *mismatch) {
 	ask := reading.All(m.asks...)
 	switch {
 	case len(m.filters) == 0:
-		if c.testedUnread(ask) {
+		if c.testedUnread(ask) || !c.asked.Complete() && c.usesNumberOf(ask) {
 			return
 		}
 		s.Finding = finding.New(finding.Coverage, finding.Error, "missing-condition", c.whereOrFrom(),
@@ -347,8 +355,24 @@ func (c *coverage) differs(ask *reading.Condition, filters []*filter) Finding {
 
 // mayBeUnplaced reports whether a phrase that was not understood could stand for leaf.
 func (c *coverage) mayBeUnplaced(leaf *reading.Condition) bool {
-	return c.asked.Tie != nil || slices.ContainsFunc(c.asked.Unplaced, func(p ground.Phrase) bool {
+	phrases := c.asked.Unplaced
+	if tie := c.asked.Tie; tie != nil {
+		tied := ground.Phrase{Text: tie.Phrase}
+		for _, choice := range tie.Choices {
+			tied.Nearest = append(tied.Nearest, choice.Label)
+		}
+		phrases = append(slices.Clip(phrases), tied)
+	}
+	return slices.ContainsFunc(phrases, func(p ground.Phrase) bool {
 		return sharesTerm(&reading.Condition{Phrase: p.Text, Terms: p.Nearest}, leaf)
+	})
+}
+
+// usesNumberOf reports whether the query has a bound of ask, which a partial reading may have
+// given to the wrong column.
+func (c *coverage) usesNumberOf(ask *reading.Condition) bool {
+	return slices.ContainsFunc(c.query.Literals(), func(l sqltree.Literal) bool {
+		return slices.ContainsFunc(ask.Leaves(), func(leaf *reading.Condition) bool { return leaf.Bound != "" && leaf.Bound == l.Value })
 	})
 }
 

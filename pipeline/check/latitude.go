@@ -7,6 +7,7 @@ import (
 
 	"trialbot/internal/profile"
 	"trialbot/internal/reading"
+	"trialbot/internal/sqleval"
 )
 
 // A question's condition can be read in more than one way: on another column (Also), or for the
@@ -128,7 +129,7 @@ func reachOf(ask, filter *reading.Condition) reach {
 		case negative(ask) || len(leaf.Values) == 0:
 		case !outright && reading.Overlap(leaf, filter), outright && reading.Implies(core(leaf), filter):
 			r = enough
-		case reading.Overlap(core(leaf), filter):
+		case reading.Overlap(core(leaf), filter), reading.Overlap(leaf, filter) && slices.ContainsFunc(filter.Terms, func(term string) bool { return names(leaf, term) }):
 			r = somePart
 		}
 		best[leaf.Start] = max(best[leaf.Start], r)
@@ -157,6 +158,30 @@ func akin(values []string, filter *reading.Condition) bool {
 			})
 		})
 	})
+}
+
+// presupposed reports whether a filter tests a column that is filled in just as many rows as meet
+// ask, and so evidently in those alone: a kind of combination is given only for combinations.
+func presupposed(ask *reading.Condition, filters []*reading.Condition) bool {
+	if ask.Op != reading.Is && ask.Op != reading.Has || len(ask.Column.Values) != 2 {
+		return false
+	}
+	return slices.ContainsFunc(filters, func(f *reading.Condition) bool {
+		const tooFewToTell = 10
+		c := f.Column
+		return len(f.Values) > 0 && c.Table == ask.Column.Table && !sameColumn(c, ask.Column) && c.Blank >= tooFewToTell &&
+			c.Table.Rows-c.Blank == rowsOf(ask.Column, ask.Values) && c.Table.Rows != 2*c.Blank
+	})
+}
+
+func rowsOf(c *profile.Column, values []string) int {
+	rows := 0
+	for _, v := range values {
+		if place, ok := sqleval.Place(c, v); ok {
+			rows += c.Values[place].Rows
+		}
+	}
+	return rows
 }
 
 // synonyms returns the values that the notes give the same meaning as value.

@@ -221,9 +221,9 @@ func (c *coverage) shown(top *sqltree.Scope) {
 		return
 	}
 	f := finding.New(finding.Coverage, finding.Caution, "missing-column", resultOf(top), "The query does not show %s.", list(labels, "or"))
-	// A list that names the right entities is still of use.
-	listsEntities := slices.ContainsFunc(have, func(h *profile.Column) bool { return h == h.Table.Key })
-	if len(absent) == len(c.asked.Show) && !listsEntities {
+	// A list of the right entities is still of use, and only needs more columns.
+	lists := len(c.query.Profile.Tables) == 1 && !c.asked.Values && !c.parsed.Values
+	if len(absent) == len(c.asked.Show) && !lists && !slices.ContainsFunc(have, func(h *profile.Column) bool { return h == h.Table.Key }) {
 		f.Severity = finding.Error
 	} else if len(top.Sources) == 1 && top.Sources[0].Table == absent[0].Table && top.Select.GroupBy == nil && len(c.query.Profile.Tables) == 1 {
 		for _, column := range absent {
