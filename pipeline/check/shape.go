@@ -221,11 +221,11 @@ func (c *coverage) shown(top *sqltree.Scope) {
 		return
 	}
 	f := finding.New(finding.Coverage, finding.Caution, "missing-column", resultOf(top), "The query does not show %s.", list(labels, "or"))
-	// A list of the right entities is still of use, and only needs more columns.
-	lists := len(c.query.Profile.Tables) == 1 && !c.asked.Values && !c.parsed.Values
-	if len(absent) == len(c.asked.Show) && !lists && !slices.ContainsFunc(have, func(h *profile.Column) bool { return h == h.Table.Key }) {
+	switch {
+	case len(c.query.Profile.Tables) > 1: // the same words may name a column of another table
+	case len(absent) == len(c.asked.Show) && c.parsed.Values:
 		f.Severity = finding.Error
-	} else if len(top.Sources) == 1 && top.Sources[0].Table == absent[0].Table && top.Select.GroupBy == nil && len(c.query.Profile.Tables) == 1 {
+	case len(top.Sources) == 1 && top.Sources[0].Table == absent[0].Table && top.Select.GroupBy == nil:
 		for _, column := range absent {
 			f.Fix = append(f.Fix, sqltree.Insert(f.End, ", "+column.Expr("")))
 		}
