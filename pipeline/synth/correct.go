@@ -31,7 +31,7 @@ func (s *session) correct(ctx context.Context, d draft) (best *Outcome, err erro
 	best = latest
 	for round := 1; round <= rounds && best.Doubtful() && unchecked(latest) == nil; round++ {
 		var next draft
-		if next, err = s.draft(ctx, correctTask, s.complaint(latest)...); err != nil {
+		if next, err = s.draft(ctx, queryTask("correct", toCorrect, len(s.open) > 0), s.complaint(latest)...); err != nil {
 			break
 		}
 		before := latest

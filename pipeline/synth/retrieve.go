@@ -69,7 +69,7 @@ func (s *session) predicate(h retrieval.Hit) (where, pattern string) {
 	if at < 0 {
 		return "", ""
 	}
-	var chosen ast.Expr = q.Scopes[at].Select.Where
+	chosen := q.Scopes[at].Select.Where
 	for _, conjunct := range sqltree.Split(chosen, ast.OpAnd) {
 		if slices.ContainsFunc(q.RefsIn(conjunct), func(r *sqltree.Ref) bool { return strings.EqualFold(r.Name, part.Column) }) {
 			chosen = conjunct

@@ -104,7 +104,7 @@ func (w *Writer) Write(ctx context.Context, job Job) (*Outcome, error) {
 	for _, p := range s.trace.Parts {
 		parts = append(parts, cmp.Or(strings.TrimSpace(p.Column+" "+p.Operator+" "+p.Value), p.Question))
 	}
-	first, err := s.draft(ctx, synthesizeTask,
+	first, err := s.draft(ctx, queryTask("synthesize", toSynthesize, len(s.open) > 0),
 		s.dictionary(detailBudget/2), s.gate.Examples("Examples (similarity, question => SQL)", exampleBudget, examples...),
 		s.spellings(), s.gate.Prose("Predicates", parts...), s.unplaced(), s.gate.Earlier("Earlier questions"), s.gate.Question("Question"))
 	if err != nil {
