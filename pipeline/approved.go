@@ -92,6 +92,9 @@ func (p *Pipeline) approved(ctx context.Context, q Question, asked *ground.Resul
 		return bankFailure(q)
 	}
 	for _, e := range verdicts {
+		if e.State == bank.Stale {
+			_, _ = p.recheckApproval(ctx, e) // the cause may have passed; if that cannot be told, it stays stale
+		}
 		if e.State != bank.Approved || !p.shows(e, asked.Show) {
 			continue
 		}
@@ -100,7 +103,7 @@ func (p *Pipeline) approved(ctx context.Context, q Question, asked *ground.Resul
 			substitutions = nil
 		}
 		a := p.Run(ctx, substitutions, e.SQL)
-		if a.Status != Answered || resultDigest(a.Result) != e.Digest {
+		if a.Status != Answered || Digest(a.Result) != e.Digest {
 			// Whether or not the mark can be stored, this is not the answer that was approved.
 			_, _ = p.recheckApproval(ctx, e)
 			continue
@@ -173,7 +176,7 @@ func (p *Pipeline) rejected(ctx context.Context, q Question, asked *ground.Resul
 
 // rejectionFor is rejectionOf, but also finds a rejected list in other columns.
 func (p *Pipeline) rejectionFor(ctx context.Context, verdicts []*bank.Example, a *Answer) *bank.Example {
-	if e := rejectionOf(verdicts, a.SQL, resultDigest(a.Result)); e != nil {
+	if e := rejectionOf(verdicts, a.SQL, Digest(a.Result)); e != nil {
 		return e
 	}
 	for _, e := range verdicts {
@@ -181,7 +184,7 @@ func (p *Pipeline) rejectionFor(ctx context.Context, verdicts []*bank.Example, a
 			continue
 		}
 		old, err := p.Data.Query(ctx, e.SQL)
-		if err == nil && (e.State == bank.Rejected || resultDigest(old) == e.Digest) && p.sameAnswer(old, a.Result) {
+		if err == nil && (e.State == bank.Rejected || Digest(old) == e.Digest) && p.sameAnswer(old, a.Result) {
 			return e
 		}
 	}

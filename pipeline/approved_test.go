@@ -115,6 +115,11 @@ func TestChangedDataTakesTheLabelAwayUntilAnotherLook(t *testing.T) {
 	if sum, err = d.Recheck(t.Context(), nil); err != nil || sum.Restored != 1 {
 		t.Errorf("with the column back: %+v, %v", sum, err)
 	}
+
+	d.reindex("UPDATE trials SET randomised = 'No' WHERE trial_id = 'DEMO-0999'")
+	d.wantApproved(nil, "melanoma trials")
+	d.reindex("UPDATE trials SET randomised = 'Yes' WHERE trial_id = 'DEMO-0999'")
+	d.wantApproved(changed, "melanoma trials")
 }
 
 func TestRejectedAnswerIsNotGivenAgain(t *testing.T) {

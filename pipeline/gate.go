@@ -40,7 +40,7 @@ func (p *Pipeline) Gate(ctx context.Context, parentSQL string, terms []bank.Term
 	if err != nil {
 		return nil, err
 	}
-	return &Gate{p: p, reader: p.readerWith(terms), parent: resultDigest(result)}, nil
+	return &Gate{p: p, reader: p.readerWith(terms), parent: Digest(result)}, nil
 }
 
 // Candidate is a mutated query that is worth translating.
@@ -54,7 +54,7 @@ type Candidate struct {
 // checks that need no question.
 func (g *Gate) Try(ctx context.Context, sql string) (*Candidate, error) {
 	result, failure, err := g.p.trial(ctx, sql)
-	if err != nil || failure != nil || !hasRows(result) || resultDigest(result) == g.parent {
+	if err != nil || failure != nil || !hasRows(result) || Digest(result) == g.parent {
 		return nil, err
 	}
 	parsed, _ := reading.FromSQL(g.p.Profile, sql)
@@ -104,7 +104,7 @@ func (g *Gate) Admit(ctx context.Context, v Variant) (*bank.Example, error) {
 	}
 	e := &bank.Example{
 		Question: v.Question, SQL: v.SQL, Decomposition: g.p.decompose(v.SQL), Origin: bank.FromMutation, State: bank.Variant,
-		DataVersion: g.p.Profile.Fingerprint, Digest: resultDigest(c.result),
+		DataVersion: g.p.Profile.Fingerprint, Digest: Digest(c.result),
 	}
 	if len(v.Parts) == len(e.Decomposition) {
 		for i, text := range v.Parts {

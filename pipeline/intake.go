@@ -133,7 +133,7 @@ func (p *Pipeline) vetImport(ctx context.Context, given *bank.Example, approve b
 		e.State, e.Findings = bank.SetAside, findings
 		return e, nil
 	}
-	if e.Digest = resultDigest(result); approve && e.State == bank.Checked {
+	if e.Digest = Digest(result); approve && e.State == bank.Checked {
 		e.State = bank.Approved
 		if len(given.Terms) > 0 {
 			e.Terms = slices.DeleteFunc(p.termsTaught(Question{Text: e.Question}, e.SQL, nil), func(t bank.Term) bool {

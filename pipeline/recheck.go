@@ -38,6 +38,10 @@ func (p *Pipeline) Recheck(ctx context.Context, progress func(done, total int)) 
 	if err != nil {
 		return nil, err
 	}
+	// A search for nothing reads the judged questions anew, which would otherwise fall to the first asker.
+	if _, err := p.judged(ctx); err != nil {
+		return nil, err
+	}
 	sum := &Rechecked{Checked: len(due)}
 	for i, e := range due {
 		recheck := p.recheckExample
@@ -80,7 +84,7 @@ func (p *Pipeline) recheckApproval(ctx context.Context, e *bank.Example) (change
 		return false, err
 	case failure != nil:
 		return p.restate(ctx, e, bank.Stale, "It no longer runs: "+failure.Error(), e.Findings)
-	case resultDigest(result) != e.Digest:
+	case Digest(result) != e.Digest:
 		return p.restate(ctx, e, bank.Stale, "Its result has changed since it was approved.", e.Findings)
 	}
 	return p.restate(ctx, e, bank.Approved, "", e.Findings)

@@ -37,7 +37,7 @@ func (p *Pipeline) Reject(ctx context.Context, proposal Proposal, fault Fault, d
 	e, _ := p.exampleOf(proposal)
 	switch result, err := p.Data.Query(ctx, e.SQL); {
 	case err == nil:
-		e.Digest = resultDigest(result)
+		e.Digest = Digest(result)
 	case dataset.KindOf(err) == dataset.Unavailable:
 		return nil, err
 	}

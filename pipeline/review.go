@@ -161,7 +161,7 @@ func (p *Pipeline) Approve(ctx context.Context, proposal Proposal, c Consent, d 
 	if e.Findings = errorsIn(v.Findings); len(e.Findings) > 0 && !c.Overrule {
 		return nil, &RefusedError{Reason: e.Findings[0].Message, CanOverrule: true}
 	}
-	e.Digest, e.Decomposition = resultDigest(v.Answer.Result), p.decompose(e.SQL)
+	e.Digest, e.Decomposition = Digest(v.Answer.Result), p.decompose(e.SQL)
 	e.Terms = slices.DeleteFunc(v.Terms, func(t bank.Term) bool { return !slices.Contains(c.Terms, t.Phrase) })
 	return p.decide(ctx, e, d, func(tx *bank.Tx, verdicts []*bank.Example) (*bank.Example, error) {
 		i := slices.IndexFunc(verdicts, func(old *bank.Example) bool { return isApproval(old) && old.SQL == e.SQL })

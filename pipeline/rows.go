@@ -30,8 +30,11 @@ func digestOf(text string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// resultDigest is equal for results with the same rows, in any order.
-func resultDigest(r *dataset.Result) string {
+// Digest is equal for results with the same rows, in any order. It is "" for nil.
+func Digest(r *dataset.Result) string {
+	if r == nil {
+		return ""
+	}
 	rows := make([]string, len(r.Rows))
 	for i, row := range r.Rows {
 		rows[i] = fmt.Sprintf("%q", cellTexts(row))

@@ -91,23 +91,12 @@ func (db *DB) DueJobs(ctx context.Context, now time.Time, limit int) ([]Job, err
 }
 
 func (db *DB) jobs(ctx context.Context, clause string, args ...any) ([]Job, error) {
-	rows, err := db.QueryContext(ctx, `
-		SELECT id, example, state, round, attempts, error, variants, created, due FROM jobs WHERE `+clause, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var jobs []Job
-	for rows.Next() {
-		var j Job
+	return collect(ctx, db, func(rows *sql.Rows) (j Job, err error) {
 		var created, due int64
-		if err := rows.Scan(&j.ID, &j.Example, &j.State, &j.Round, &j.Attempts, &j.Error, &j.Variants, &created, &due); err != nil {
-			return nil, err
-		}
+		err = rows.Scan(&j.ID, &j.Example, &j.State, &j.Round, &j.Attempts, &j.Error, &j.Variants, &created, &due)
 		j.Created, j.Due = time.UnixMilli(created).UTC(), time.UnixMilli(due).UTC()
-		jobs = append(jobs, j)
-	}
-	return jobs, rows.Err()
+		return j, err
+	}, `SELECT id, example, state, round, attempts, error, variants, created, due FROM jobs WHERE `+clause, args...)
 }
 
 // JobCounts returns how many jobs are in each state.
