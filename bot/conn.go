@@ -101,10 +101,10 @@ type action struct {
 
 // request is a click, submission or command by someone who may make it.
 type request struct {
-	person
-	id    string
-	place Place
-	args  []string
+	person person
+	id     string
+	place  Place
+	args   []string
 }
 
 // arg returns an argument, or "" if there are fewer.

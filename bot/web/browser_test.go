@@ -127,7 +127,7 @@ func (b *browser) trials(where string) string {
 }
 
 func TestAskEditApproveAndLearnInABrowser(t *testing.T) {
-	b := newBrowser(t, 1440, 900)
+	b := newBrowser(t, 1440, 980)
 	b.picture("welcome")
 	b.ask("how many trials by disease?", "Melanoma")
 	b.until("document.querySelector('.reply img')?.naturalWidth > 0")

@@ -107,6 +107,11 @@ func collect[T any](ctx context.Context, db *DB, scan func(*sql.Rows) (T, error)
 	if err != nil {
 		return nil, err
 	}
+	return ScanAll(rows, scan)
+}
+
+// ScanAll scans each of rows, and closes them.
+func ScanAll[T any](rows *sql.Rows, scan func(*sql.Rows) (T, error)) ([]T, error) {
 	defer rows.Close()
 	var all []T
 	for rows.Next() {
