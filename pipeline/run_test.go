@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,18 +15,19 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"trialbot/internal/dataset/datasettest"
+	"trialbot/internal/notes"
 	"trialbot/internal/state"
 	"trialbot/internal/testenv"
 	"trialbot/pipeline"
 )
 
-func openFile(t testing.TB, path string) *pipeline.Pipeline {
+func openFile(t testing.TB, path string, n *notes.Notes) *pipeline.Pipeline {
 	t.Helper()
 	st, err := state.Open(t.Context(), t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, err := pipeline.Open(t.Context(), pipeline.Config{DB: path, State: st})
+	p, err := pipeline.Open(t.Context(), pipeline.Config{DB: path, State: st, Notes: n})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +36,7 @@ func openFile(t testing.TB, path string) *pipeline.Pipeline {
 }
 
 func TestRunGivesAnAnswerThatCanBeStored(t *testing.T) {
-	p := openFile(t, datasettest.Registry(t, 50))
+	p := openFile(t, datasettest.Registry(t, 50), nil)
 	a := p.Run(t.Context(), nil, `SELECT "Registry Number", 1, 1.0, x'ff' FROM studies`)
 	text, err := json.Marshal(a)
 	var back *pipeline.Answer
@@ -47,7 +50,7 @@ func TestRunGivesAnAnswerThatCanBeStored(t *testing.T) {
 
 func TestRunSaysWhyItFailed(t *testing.T) {
 	path := datasettest.Registry(t, 50)
-	p := openFile(t, path)
+	p := openFile(t, path, nil)
 	fails := func(sql, want string) {
 		t.Helper()
 		if a := p.Run(t.Context(), nil, sql); a.Status != pipeline.Failed || a.Result != nil || !strings.Contains(a.Message, want) {
@@ -68,7 +71,7 @@ func BenchmarkAskLarge(b *testing.B) {
 	shell := testenv.Program(b, "sqlite3")
 	for _, rows := range []int{50_000, 500_000} {
 		path := datasettest.Registry(b, rows)
-		p := openFile(b, path)
+		p := openFile(b, path, nil)
 		for _, c := range [][2]string{
 			{"count", "how many recruiting trials are there"},
 			{"list", `list terminated trials where Interventions contains "Agent417x"`},
@@ -91,4 +94,34 @@ func BenchmarkAskLarge(b *testing.B) {
 			})
 		}
 	}
+}
+
+// BenchmarkAskWarm asks the public questions on IOTOX in turn.
+func BenchmarkAskWarm(b *testing.B) {
+	n, err := notes.Load(filepath.Join(testenv.Root(b), "examples", "iotox.yaml"))
+	cases, readErr := os.ReadFile(testenv.Shared(b, "iotox/clinic.jsonl"))
+	if err := errors.Join(err, readErr); err != nil {
+		b.Fatal(err)
+	}
+	p := openFile(b, testenv.Shared(b, "iotox/iotox.db"), n)
+	var questions []pipeline.Question
+	for line := range strings.Lines(string(cases)) {
+		var c struct {
+			Question string
+			Context  []string
+		}
+		if err := json.Unmarshal([]byte(line), &c); err != nil {
+			b.Fatal(err)
+		}
+		if q := (pipeline.Question{Text: c.Question, Context: c.Context}); p.Ask(b.Context(), q).Status == pipeline.Answered {
+			questions = append(questions, q)
+		}
+	}
+	var times []time.Duration
+	for b.Loop() {
+		times = append(times, p.Ask(b.Context(), questions[len(times)%len(questions)]).Elapsed)
+	}
+	slices.Sort(times)
+	b.ReportMetric(float64(times[len(times)/2]), "median-ns")
+	b.ReportMetric(float64(times[len(times)*99/100]), "p99-ns")
 }

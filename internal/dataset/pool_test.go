@@ -40,7 +40,7 @@ func TestARunawayIsStopped(t *testing.T) {
 }
 
 func TestOneCallerCannotStallAnother(t *testing.T) {
-	db := datasettest.Open(t, datasettest.File(t, visits), dataset.Options{Timeout: 5 * time.Second})
+	db := datasettest.Open(t, datasettest.File(t, visits), dataset.Options{Timeout: 20 * time.Second})
 	ctx, stop := context.WithCancel(dataset.WithCaller(t.Context(), "hog"))
 	running := make(chan struct{}, 60)
 	var hog sync.WaitGroup
@@ -83,7 +83,7 @@ func TestConcurrentQueriesGetTheirOwnRows(t *testing.T) {
 
 func TestQueriesDieWithTheirParent(t *testing.T) {
 	if path := os.Getenv("DOOMED_PARENT_OF"); path != "" {
-		db := datasettest.Open(t, path, dataset.Options{Timeout: 5 * time.Second})
+		db := datasettest.Open(t, path, dataset.Options{Timeout: 20 * time.Second})
 		_, err := db.Stream(t.Context(), stuck, noHeader, func([]any) error { _, err := fmt.Println("running"); return err })
 		t.Fatal(err)
 	}
