@@ -107,7 +107,7 @@ func TestBadNotes(t *testing.T) {
 	path := datasettest.File(t, arms)
 	for text, want := range map[string]string{
 		"extractoin: {}": `did you mean "extraction"`,
-		"extraction: {columns: {pateint: {hidden: true}}}":                  `did you mean "patient"`,
+		"extraction: {columns: {patiant: {hidden: true}}}":                  `did you mean "patient"`,
 		"extraction: {entity: {key: zzz}}":                                  `no column "zzz"`,
 		"extraction: {show: [patient], columns: {patient: {hidden: true}}}": "cannot be a key or be shown",
 		"extraction: {columns: {PMID: {link: 'javascript:{}'}}}":            "https address",

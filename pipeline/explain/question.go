@@ -17,10 +17,10 @@ var functions = map[reading.Func]string{
 // Unit returns the singular name of what counting the distinct values of c counts, or "" if that is
 // only values. A nil c counts rows.
 func Unit(c *profile.Column) string {
-	switch {
-	case c == nil:
+	if c == nil {
 		return "row"
-	case c == c.Table.Key:
+	}
+	if c == c.Table.Key {
 		return c.Table.Noun
 	}
 	if i := slices.IndexFunc(c.Table.Units, func(u profile.Unit) bool { return u.Key == c }); i >= 0 {
