@@ -219,6 +219,17 @@ func TestTrialQueriesPassQuietly(t *testing.T) {
 	}
 }
 
+func TestHugeQueryGetsFewFindings(t *testing.T) {
+	var tests []string
+	for i := range 900 {
+		tests = append(tests, fmt.Sprint("pages=", i))
+	}
+	found := library(t).check(t, "Show the titles of both Crime and Poetry.", "SELECT title FROM book WHERE "+strings.Join(tests, " OR "))
+	if len(found) > 3 {
+		t.Errorf("%d findings", len(found))
+	}
+}
+
 // Any question, however garbled, with any query gives findings that lie within the query and repairs that run.
 func TestAnyPairIsSafe(t *testing.T) {
 	f, random := library(t), rand.New(rand.NewPCG(1, 2))

@@ -14,34 +14,33 @@ import (
 	"trialbot/pipeline/skeleton/outline"
 )
 
-// pairs calls visit for each two tests that compare one column of one SELECT with a constant.
-func (r *review) pairs(visit func(a, b outline.Test)) {
+// pair returns the first two tests that compare one column of one SELECT with constants, and match.
+func (r *review) pair(match func(a, b outline.Test) bool) (a, b outline.Test, found bool) {
 	tests := filter(r.Tests, func(t outline.Test) bool {
 		_, plain := t.Node.(*ast.BinaryExpr)
 		return plain && len(t.Values) == 1 && r.Column(t.Subject) != nil
 	})
 	for i, a := range tests {
 		for _, b := range tests[i+1:] {
-			if a.Scope == b.Scope && a.Ref.Source == b.Ref.Source && a.Ref.Column == b.Ref.Column {
-				visit(a, b)
+			if a.Scope == b.Scope && a.Ref.Source == b.Ref.Source && a.Ref.Column == b.Ref.Column && match(a, b) {
+				return a, b, true
 			}
 		}
 	}
+	return a, b, false
 }
 
 // contradiction finds two conditions that no row can meet at once.
 func (r *review) contradiction() {
-	reported := false
-	r.pairs(func(a, b outline.Test) {
-		if reported || a.Optional || b.Optional || !exclusive(a, b) {
-			return
-		}
-		f := flaw("contradiction", b.Node, "No row can have both %s and %s.", r.Text(a.Node), r.Text(b.Node))
-		if r.q != nil && !r.Curated && !r.q.Has(mention.Or) {
-			f = f.With(r.intersect(a, b)...)
-		}
-		r.found, reported = append(r.found, f), true
-	})
+	a, b, found := r.pair(func(a, b outline.Test) bool { return !a.Optional && !b.Optional && exclusive(a, b) })
+	if !found {
+		return
+	}
+	f := flaw("contradiction", b.Node, "No row can have both %s and %s.", r.Text(a.Node), r.Text(b.Node))
+	if r.q != nil && !r.Curated && !r.q.Has(mention.Or) {
+		f = f.With(r.intersect(a, b)...)
+	}
+	r.found = append(r.found, f)
 }
 
 func exclusive(a, b outline.Test) bool {
@@ -58,9 +57,13 @@ func exclusive(a, b outline.Test) bool {
 }
 
 func meets(order int, op ast.Operator) bool {
-	return map[ast.Operator]bool{
-		ast.OpEq: order == 0, ast.OpNe: order != 0, ast.OpLt: order < 0, ast.OpLe: order <= 0, ast.OpGt: order > 0, ast.OpGe: order >= 0, ast.OpNone: true,
-	}[op]
+	switch {
+	case order < 0:
+		return op != ast.OpEq && op != ast.OpGt && op != ast.OpGe
+	case order > 0:
+		return op != ast.OpEq && op != ast.OpLt && op != ast.OpLe
+	}
+	return op != ast.OpNe && op != ast.OpLt && op != ast.OpGt
 }
 
 // plainList reports whether s is the whole query, and lists rows without summing up or sorting them.
@@ -103,11 +106,9 @@ func (r *review) bothOrEither() {
 		return
 	}
 	const message = "The question asks for both, but the query accepts either."
-	r.pairs(func(a, b outline.Test) {
-		if a.Optional && b.Optional && a.Scope == r.Top {
-			r.report(flaw("either-for-both", b.Node, message).With(r.intersect(a, b)...))
-		}
-	})
+	if a, b, found := r.pair(func(a, b outline.Test) bool { return a.Optional && b.Optional && a.Scope == r.Top }); found {
+		r.report(flaw("either-for-both", b.Node, message).With(r.intersect(a, b)...))
+	}
 	for _, t := range r.Tests {
 		if t.Op == ast.OpEq && len(t.Values) == 2 && t.Scope.Select.Having == nil {
 			x, y := t.Values[0].Node, t.Values[1].Node

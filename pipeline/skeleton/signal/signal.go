@@ -26,6 +26,10 @@ const (
 	trialTime = time.Second // for all the trials of one query
 )
 
+// mostTests is the most conditions that are compared with a question's words, which takes
+// quadratic time. A longer query is judged by its structure alone.
+const mostTests = 100
+
 // Case is a query to be judged.
 type Case struct {
 	*outline.Outline
@@ -57,6 +61,9 @@ func Find(ctx context.Context, c Case) []finding.Finding {
 	defer cancel()
 	r := &review{Case: c, ctx: ctx, q: c.Question, tried: map[string]*dataset.Result{}}
 	r.literalWords, r.nameWords = sync.OnceValue(r.findLiteralWords), sync.OnceValue(r.findNameWords)
+	if len(c.Tests) > mostTests {
+		r.q = nil
+	}
 	rules := []func(){
 		r.unrelatedColumns, r.missingJoin, r.outerColumn, r.fanOut, r.ungrouped, r.groupsOfOne, r.combinedCounts,
 		r.contradiction, r.selfExclusion, r.foregone, r.severalForOne, r.dateModifiers, r.dateArithmetic,
