@@ -193,16 +193,7 @@ func collect[T any](ctx context.Context, v view, scan func(*sql.Rows) (T, error)
 	if err != nil {
 		return nil, err
 	}
-	defer rows.Close()
-	var all []T
-	for rows.Next() {
-		one, err := scan(rows)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, one)
-	}
-	return all, rows.Err()
+	return state.ScanAll(rows, scan)
 }
 
 // jsonList scans a JSON array, leaving the slice nil when it is empty.

@@ -35,7 +35,7 @@ func (v preview) seal() string {
 		texts = append(texts, f.Message)
 	}
 	if v.Answer != nil {
-		texts = append(texts, digest(v.Answer.Result))
+		texts = append(texts, pipeline.Digest(v.Answer.Result))
 	}
 	return seal(texts...)
 }
@@ -124,7 +124,7 @@ func (s *subject) approveForm(ctx context.Context, p *pipeline.Pipeline) (previe
 		return v, nil, &refusal{"This query cannot be approved: " + v.Refused, "Edit it or reject it."}
 	}
 	question := s.question()
-	if s.x != nil && s.x.answer.Digest != digest(v.Answer.Result) {
+	if s.x != nil && s.x.answer.Digest != pipeline.Digest(v.Answer.Result) {
 		question.Lines = append(question.Lines, "The data has changed since this was answered with “"+s.x.answer.View.Headline+"”. Below is the result now.")
 	}
 	return v, &Form{

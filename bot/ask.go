@@ -136,8 +136,8 @@ func (c *Conn) ask(ctx context.Context, x, previous *exchange, asker person, pro
 	a := keep(given, asker.name)
 	a.Reviewable = a.Reviewable || asked.Intent == ground.Query || asked.Intent == ground.Lacks
 	if a.Status == pipeline.Answered {
-		if previous != nil && asked.FollowUp && a.Approval == nil && (previous.struck() || previous.Review.Verdict == state.Corrected) {
-			a.Caveats = append(a.Caveats, "This builds on the previous question as it was asked, and an expert changed or rejected that answer. Check how I read it.")
+		if previous != nil && asked.FollowUp {
+			a.Caveats = c.followUpCaveats(ctx, x, previous, a.Approval != nil)
 		}
 		if c.bot.outdated(index) {
 			a.Caveats = append(a.Caveats, "The data set or its notes have changed, and I have not been able to index that yet. This answer is from the data as of "+when(index.opened)+".")
@@ -147,6 +147,17 @@ func (c *Conn) ask(ctx context.Context, x, previous *exchange, asker person, pro
 		x.Review = state.Review{Verdict: state.Approved, By: by.By, At: by.At, Example: by.Example}
 	}
 	return x.setAnswer(state.Outcome(a.Status), a)
+}
+
+// followUpCaveats warns where a follow-up may build on something other than its asker thinks.
+func (c *Conn) followUpCaveats(ctx context.Context, x, previous *exchange, approved bool) (caveats []string) {
+	if !approved && (previous.struck() || previous.Review.Verdict == state.Corrected) {
+		caveats = append(caveats, "This builds on the previous question as it was asked, and an expert changed or rejected that answer. Check how I read it.")
+	}
+	if skipped, err := c.bot.state.UnansweredBetween(ctx, previous.Question, x.Question); skipped || err != nil {
+		caveats = append(caveats, "This builds on “"+Shorten(previous.question(), 200)+"”, the last question that I could answer.")
+	}
+	return caveats
 }
 
 func (b *Bot) ground(ctx context.Context, q pipeline.Question) *ground.Result {

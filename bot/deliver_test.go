@@ -229,3 +229,14 @@ func TestAFollowUpBuildsOnACommandThatIsStillBeingDelivered(t *testing.T) {
 	r.await(1, r.trials("disease = 'Melanoma' AND phase = 'Phase 3'"))
 	r.settled(2)
 }
+
+func TestAFollowUpSaysWhenItSkipsAnUnansweredQuestion(t *testing.T) {
+	r := newRig(t).run()
+	for _, text := range []string{countMelanoma, "list the zorbulated trials", "only phase 3", "only randomised"} {
+		r.say("a", text)
+	}
+	r.await(2, "builds on “"+countMelanoma)
+	if text := bottest.Text(r.await(3, "Randomised").Reply); strings.Contains(text, "builds on") {
+		t.Errorf("an ordinary follow-up has a warning:\n%s", text)
+	}
+}

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"slices"
 
-	"trialbot/internal/dataset"
 	"trialbot/internal/state"
 	"trialbot/pipeline"
 )
@@ -77,7 +76,7 @@ const wholeTable, firstRows = 15, 10
 
 // keep returns what is stored of a.
 func keep(a *pipeline.Answer, asker string) *answer {
-	kept := &answer{Answer: *a, Digest: digest(a.Result), Asker: asker, Reviewable: a.Status == pipeline.Answered}
+	kept := &answer{Answer: *a, Digest: pipeline.Digest(a.Result), Asker: asker, Reviewable: a.Status == pipeline.Answered}
 	if t := &kept.View.Table; len(t.Rows) > wholeTable {
 		t.Rows = t.Rows[:firstRows]
 	}
@@ -85,19 +84,6 @@ func keep(a *pipeline.Answer, asker string) *answer {
 		kept.Result = nil
 	}
 	return kept
-}
-
-// digest identifies a result whatever the order of its rows.
-func digest(r *dataset.Result) string {
-	if r == nil {
-		return ""
-	}
-	rows := make([]string, len(r.Rows))
-	for i, row := range r.Rows {
-		rows[i] = fmt.Sprintf("%#v", row)
-	}
-	slices.Sort(rows)
-	return seal(append(rows, fmt.Sprint(r.Total))...)
 }
 
 // seal is a short hash of texts.

@@ -1,6 +1,7 @@
 package bot_test
 
 import (
+	"database/sql"
 	"os"
 	"path/filepath"
 	"strings"
@@ -152,4 +153,16 @@ func TestChangedFilesAreIndexedAndBadOnesAreNot(t *testing.T) {
 		r.await(1+i, now)
 		r.await(1+i, "not been able to index")
 	}
+}
+
+func TestALockedDataSetHoldsNobodyUp(t *testing.T) {
+	r, _ := answered(t)
+	committed := r.melanoma()
+	writer, err := sql.Open("sqlite", r.config.Data)
+	must(t, err)
+	defer writer.Close()
+	_, err = writer.Exec("BEGIN EXCLUSIVE; DELETE FROM trials")
+	must(t, err)
+	r.say("b", countMelanoma)
+	r.await(1, committed)
 }

@@ -109,6 +109,13 @@ func (db *DB) AnsweredBefore(ctx context.Context, q *Question) (*Question, error
 		q.Thread.Platform, q.Thread.Channel, q.Thread.ID, q.ID)
 }
 
+// UnansweredBetween reports whether the bot had no answer to some question of a thread between two others.
+func (db *DB) UnansweredBetween(ctx context.Context, from, to *Question) (found bool, err error) {
+	err = db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM questions WHERE `+inThread+` AND id > ? AND id < ? AND outcome != 'ignored')`,
+		to.Thread.Platform, to.Thread.Channel, to.Thread.ID, from.ID, to.ID).Scan(&found)
+	return found, err
+}
+
 // QuestionByToken returns the question with that token.
 func (db *DB) QuestionByToken(ctx context.Context, token string) (*Question, error) {
 	return db.question(ctx, `token = ?`, token)
