@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -186,6 +187,14 @@ func TestAListNamesItsTrials(t *testing.T) {
 		if a.Status != Answered || !slices.Contains(a.Result.Columns, "trial_id") || !slices.Contains(a.Result.Columns, "sponsor") || len(a.Result.Columns) > 12 {
 			t.Errorf("SELECT %s became %s: %s", columns, a.SQL, a.Message)
 		}
+	}
+}
+
+func TestAMissedSpellingMattersOnceTrialsAreNamed(t *testing.T) {
+	p, _ := sampleWithModel(t, modeltest.SQL(`SELECT randomised FROM trials WHERE disease = 'Non-Small Cell Lung Cancer'`))
+	a := askModel(t, p, "list the nsclc trials")
+	if want := firstCell(t, p, `SELECT count(*) FROM trials WHERE disease LIKE 'non%'`); a.Status != Answered || fmt.Sprint(a.Result.Total) != want {
+		t.Errorf("want %s rows: %s\n%s", want, a.Message, a.SQL)
 	}
 }
 

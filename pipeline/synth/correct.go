@@ -69,11 +69,11 @@ func (s *session) examine(ctx context.Context, d draft) *Outcome {
 			dropped = append(dropped, absent(q, compared.Missing)...)
 		}
 		o.Findings = slices.Concat(o.Findings, dropped, invented(q))
-		if !o.Doubtful() { // last, as the checks would take these columns for the model's own
-			o.apply(identify(q, s.Asked))
+		if edit := identify(q, s.Asked); edit.Text != "" && !o.Doubtful() {
+			s.recheck(ctx, o, sqltree.Apply(o.SQL, edit))
 		}
 	}
-	attempt := Attempt{SQL: d.SQL, Findings: report.Findings, Repairs: report.Corrections, Open: o.Findings}
+	attempt := Attempt{SQL: d.SQL, Findings: report.Findings, Repairs: o.Corrections, Open: o.Findings}
 	if o.SQL != d.SQL {
 		attempt.Repaired = o.SQL
 	}
@@ -81,18 +81,20 @@ func (s *session) examine(ctx context.Context, d draft) *Outcome {
 	return o
 }
 
-// apply makes an edit to the query, and moves the findings' places with it.
-func (o *Outcome) apply(e sqltree.Edit) {
-	o.SQL = sqltree.Apply(o.SQL, e)
-	move := func(at int) int {
-		if at >= e.End {
-			return at + len(e.Text) - (e.End - e.Start)
+// recheck replaces the query of o with its identified form. A flaw that left the model's columns
+// the same may change which trials are listed, so the conditions are checked again. The structure is
+// not judged again, as the added columns would be taken for the model's own.
+func (s *session) recheck(ctx context.Context, o *Outcome, sql string) {
+	report := s.Checker.Check(ctx, "", s.Asked, sql)
+	o.SQL, o.Corrections = cmp.Or(report.Fixed, sql), slices.Concat(o.Corrections, report.Corrections)
+	findings := slices.DeleteFunc(slices.Clone(report.Open), func(f check.Finding) bool { return f.Kind == finding.Skeleton })
+	for _, f := range o.Findings {
+		if f.Kind == finding.Skeleton {
+			f.Start, f.End = 0, len(o.SQL)
+			findings = append(findings, f)
 		}
-		return min(at, e.Start)
 	}
-	for i, f := range o.Findings {
-		o.Findings[i].Start, o.Findings[i].End = move(f.Start), move(f.End)
-	}
+	o.Findings = findings
 }
 
 // invented finds a query whose result comes from the model's memory, and not from the data.
