@@ -110,8 +110,8 @@ func TestBadNotes(t *testing.T) {
 		"extraction: {columns: {patiant: {hidden: true}}}":                  `did you mean "patient"`,
 		"extraction: {entity: {key: zzz}}":                                  `no column "zzz"`,
 		"extraction: {show: [patient], columns: {patient: {hidden: true}}}": "cannot be a key or be shown",
-		"extraction: {columns: {PMID: {link: 'javascript:{}'}}}":            "https address",
-		"extraction: {columns: {PMID: {link: 'https://{}/x'}}}":             "https address",
+		"extraction: {columns: {PMID: {link: 'javascript:{}'}}}":            "https",
+		"extraction: {columns: {PMID: {link: 'https://{}/x'}}}":             "https",
 		"extraction: {columns: {PMID: {private: true}, pmid: {}}}":          "twice",
 	} {
 		n, err := notes.Parse([]byte("tables:\n  " + text))
