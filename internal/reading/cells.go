@@ -1,6 +1,7 @@
 package reading
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -55,18 +56,20 @@ func (s *cells) listed(c *Condition) *cells {
 		return nil
 	}
 	spans := make([][2]float64, len(c.Values))
+	places := sqleval.Places(s.column, c.Values)
 	for i, v := range c.Values {
-		place, ok := sqleval.Place(s.column, v)
-		from, to := float64(place), float64(place+1)
+		ok := places != nil
 		if s.sized {
-			from, to, ok = extent(s.column, v)
+			spans[i][0], spans[i][1], ok = extent(s.column, v)
+		} else if ok {
+			spans[i] = [2]float64{float64(places[i]), float64(places[i] + 1)}
 		}
 		if !ok {
 			return nil
 		}
-		spans[i] = [2]float64{from, to}
 	}
-	slices.SortFunc(spans, func(a, b [2]float64) int { return slices.Compare(a[:], b[:]) })
+	slices.SortFunc(spans, func(a, b [2]float64) int { return cmp.Compare(a[0], b[0]) })
+	s.cuts = make([]float64, 0, 2*len(spans))
 	for _, span := range spans {
 		if last := len(s.cuts) - 1; last > 0 && span[0] <= s.cuts[last] {
 			s.cuts[last] = max(s.cuts[last], span[1])

@@ -84,7 +84,7 @@ func TestAgreesWithSQLite(t *testing.T) {
 			var cell sqleval.Value
 			if stored := dataset.Text(row[1]); row[1] != nil {
 				cell = sqleval.Cell(column, stored)
-				if place, _ := sqleval.Place(column, stored); x.Outcome()[place] != x.Of(cell).True() {
+				if place := sqleval.Places(column, []string{stored})[0]; x.Outcome()[place] != x.Of(cell).True() {
 					t.Fatalf("%s: the remembered outcome for %q is that of another test", sql, stored)
 				}
 			}

@@ -54,8 +54,18 @@ func (x *Expr) Outcome() Outcome {
 	return outcome
 }
 
-// Place returns the index in c.Values of a stored value.
-func Place(c *profile.Column, stored string) (int, bool) {
+// Places returns the index in c.Values of each of the stored values, or nil if one is not there.
+func Places(c *profile.Column, stored []string) []int {
+	places := make([]int, 0, len(stored))
+	// A long list is usually in the profile's order, and then one pass is quicker than hashing.
+	for at := 0; len(stored) > len(c.Values)/32 && at < len(c.Values) && len(places) < len(stored); at++ {
+		if c.Values[at].Text == stored[len(places)] {
+			places = append(places, at)
+		}
+	}
+	if len(places) == len(stored) {
+		return places
+	}
 	m := memoryOf(c)
 	m.index.Do(func() {
 		m.places = make(map[string]int, len(c.Values))
@@ -63,8 +73,14 @@ func Place(c *profile.Column, stored string) (int, bool) {
 			m.places[v.Text] = i
 		}
 	})
-	place, ok := m.places[stored]
-	return place, ok
+	for _, v := range stored[len(places):] {
+		place, ok := m.places[v]
+		if !ok {
+			return nil
+		}
+		places = append(places, place)
+	}
+	return places
 }
 
 // WholeNumbers reports whether no value of c has a fraction.

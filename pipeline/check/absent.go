@@ -25,6 +25,9 @@ func (in *inspection) absent(t *test) []suspicion {
 	}
 	var found []suspicion
 	for _, leaf := range t.leaves {
+		if len(found) == maxFindings {
+			break
+		}
 		term, sought := in.unmatched(t, leaf)
 		if !sought || in.lacks(term, t.column) {
 			continue

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/sqlc-dev/meyer/ast"
+
 	"trialbot/internal/dataset"
 	"trialbot/internal/ground"
 	"trialbot/internal/profile"
@@ -80,7 +82,7 @@ type inspection struct {
 	sql      string
 
 	query      *sqltree.Query // nil if it does not parse
-	parsed     *reading.Parsed
+	conditions map[ast.Expr]*reading.Condition
 	runs       bool
 	findings   []Finding
 	structural int // how many of the findings, at their end, are from package skeleton
@@ -92,9 +94,9 @@ func (c *Checker) inspect(ctx context.Context, question string, asked *ground.Re
 	if in.findings = in.system(ctx); !in.runs {
 		return in
 	}
-	in.parsed = reading.FromQuery(in.query)
+	in.conditions = map[ast.Expr]*reading.Condition{}
 	var coverage []suspicion
-	in.comparison, coverage = compare(asked, in.parsed)
+	in.comparison, coverage = compare(asked, reading.FromQuery(in.query))
 	in.findings = in.confirm(ctx, merge(slices.Concat(in.values(), in.counting()), coverage))
 	own := in.findings
 	for _, f := range c.structure.Check(ctx, skeleton.Input{Question: question, Asked: asked, Query: in.query}) {

@@ -34,6 +34,7 @@ func TestCoverageErrors(t *testing.T) {
 		{"largest enrolment", "SELECT MIN(enrolment) FROM trials", "different-result", ""},
 		{"how many trials by phase?", "SELECT status, COUNT(DISTINCT trial_id) FROM trials GROUP BY status", "different-groups", ""},
 		{"the 5 largest trials", "SELECT DISTINCT trial_id, enrolment FROM trials WHERE enrolment NOTNULL ORDER BY enrolment LIMIT 3", "different-limit different-order", "DESC LIMIT 5"},
+		{"trials without nivolumab", where + "regimen NOT LIKE '%nivolumab%'", "rows-counted", "NOT IN (SELECT"},
 		{"melanoma trials", melanoma + " LIMIT 3", "different-limit", melanoma},
 		{"melanoma trials and their sponsors", melanoma, "missing-column?", "trial_id, sponsor FROM"},
 

@@ -176,10 +176,8 @@ func presupposed(ask *reading.Condition, filters []*reading.Condition) bool {
 
 func rowsOf(c *profile.Column, values []string) int {
 	rows := 0
-	for _, v := range values {
-		if place, ok := sqleval.Place(c, v); ok {
-			rows += c.Values[place].Rows
-		}
+	for _, place := range sqleval.Places(c, values) {
+		rows += c.Values[place].Rows
 	}
 	return rows
 }

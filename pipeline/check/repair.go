@@ -9,8 +9,11 @@ import (
 	"trialbot/pipeline/check/finding"
 )
 
-// maxInspections bounds the work on one query.
-const maxInspections = 16
+// Limits on the versions of one query that are checked: their number, and their length together.
+const (
+	maxInspections = 16
+	maxInspected   = 4 * sqltree.MaxBytes
+)
 
 // repair applies the findings' repairs and checks again, until nothing is left that it can repair.
 func (given *inspection) repair(ctx context.Context) Report {
@@ -68,7 +71,7 @@ func (in *inspection) improve(ctx context.Context, seen map[string]bool) (*inspe
 			edits = append(edits, f.Fix...)
 		}
 		sql := sqltree.Apply(in.sql, edits...)
-		if seen[sql] || len(seen) > maxInspections {
+		if seen[sql] || len(seen) > maxInspections || len(seen)*len(sql) > maxInspected {
 			continue
 		}
 		seen[sql] = true
@@ -126,7 +129,7 @@ func correction(sql string, f Finding) Correction {
 // addNew adds the findings that say something new, with their places as they were before the edits of history.
 func addNew(known, later []Finding, history [][]sqltree.Edit) []Finding {
 	for _, f := range later {
-		if slices.ContainsFunc(known, func(k Finding) bool { return k.Message == f.Message }) {
+		if len(known) >= 2*maxFindings && (f.Severity == finding.Caution || Errors(known) > 0) || slices.ContainsFunc(known, func(k Finding) bool { return k.Message == f.Message }) {
 			continue
 		}
 		for _, edits := range slices.Backward(history) {

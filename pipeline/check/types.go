@@ -83,6 +83,9 @@ func (in *inspection) noNumber(c *profile.Column) []string {
 
 // admitsNoNumber reports whether a cell with no number passes t and the other tests on its column.
 func (in *inspection) admitsNoNumber(t *test) bool {
+	if len(in.noNumber(t.column)) == 0 {
+		return false
+	}
 	var tests []*sqleval.Expr
 	for _, e := range in.chain(t.node, ast.OpAnd) {
 		if x := sqleval.Compile(in.query, e); x != nil && x.Column == t.column {

@@ -26,10 +26,17 @@ type test struct {
 	negated bool
 }
 
+// maxTests bounds the work on one query, since a test is compared with those beside it.
+const maxTests = 100
+
 // values checks every test against what its column holds.
 func (in *inspection) values() []suspicion {
 	var found []suspicion
 	tests := in.tests()
+	if len(tests) > maxTests {
+		f := finding.New(finding.Value, finding.Caution, "unchecked", tests[maxTests].node, "Only the first %d of the query's tests were checked against the data.", maxTests)
+		found, tests = append(found, certain(f)), tests[:maxTests]
+	}
 	for _, t := range tests {
 		if len(found) >= maxFindings {
 			break
@@ -65,12 +72,20 @@ func (in *inspection) tests() []*test {
 			node: node, subject: literal.Subject, ref: in.query.RefsIn(literal.Subject)[0],
 			column: literal.Column, literals: []sqltree.Literal{literal},
 		}
-		c := reading.ConditionOf(in.query, node)
+		c := in.condition(node)
 		t.negated = slices.ContainsFunc(c.Conjuncts(), func(c *reading.Condition) bool { return c.Op == reading.Not })
 		t.leaves = slices.DeleteFunc(c.Leaves(), func(c *reading.Condition) bool { return c.Op == reading.Blank || c.Op == reading.Opaque })
 		tests = append(tests, t)
 	}
 	return tests
+}
+
+// condition reads one test, once: a long OR asks about each of its tests again and again.
+func (in *inspection) condition(e ast.Expr) *reading.Condition {
+	if in.conditions[e] == nil {
+		in.conditions[e] = reading.ConditionOf(in.query, e)
+	}
+	return in.conditions[e]
 }
 
 // alias is the qualifier for columns written into the place of t.
@@ -102,7 +117,7 @@ func (in *inspection) alternatives(t *test) []string {
 	}
 	var values []string
 	for _, e := range in.chain(t.node, joiner) {
-		for _, leaf := range reading.ConditionOf(in.query, e).Leaves() {
+		for _, leaf := range in.condition(e).Leaves() {
 			if leaf.Column != nil && leaf.Column.Original() == t.column.Original() {
 				values = append(values, leaf.Values...)
 			}
@@ -133,11 +148,12 @@ func (in *inspection) missed(t *test, all []*test) []suspicion {
 	if len(t.leaves) == 0 || t.leaves[0].Op != reading.Is || t.column.Kind == profile.Number {
 		return nil
 	}
-	leaf := t.leaves[0]
+	leaf := *t.leaves[0]
 	if !t.column.Complete { // a term may be stored although it is not in the sample
 		leaf.Values = except(slices.Concat(leaf.Values, leaf.Terms), nil)
 	}
-	if len(leaf.Values) == 0 {
+	// Ids are many, so they are indexed only if some are untidy.
+	if len(leaf.Values) == 0 || t.column.Kind == profile.Identifier && t.column.Padding == "" && len(t.column.Separators) == 0 {
 		return nil
 	}
 	x := in.index(t.column)
@@ -197,10 +213,12 @@ func spellings(values []string) string {
 
 // rival returns another equality on the same cell that must hold together with t.
 func (in *inspection) rival(t *test, all []*test) *reading.Condition {
-	together := in.chain(t.node, ast.OpAnd)
+	joined := map[ast.Expr]bool{}
+	for _, e := range in.chain(t.node, ast.OpAnd) {
+		joined[sqltree.Unparen(e)] = true
+	}
 	for _, other := range all {
-		joined := slices.ContainsFunc(together, func(e ast.Expr) bool { return sqltree.Unparen(e) == other.node })
-		if joined && !t.negated && !other.negated && other.column == t.column && other.ref.Origin == t.ref.Origin && len(other.leaves) == 1 {
+		if joined[other.node] && !t.negated && !other.negated && other.column == t.column && other.ref.Origin == t.ref.Origin && len(other.leaves) == 1 {
 			if leaf := other.leaves[0]; len(leaf.Values) > 0 && !reading.Overlap(leaf, t.leaves[0]) {
 				return leaf
 			}
@@ -257,6 +275,6 @@ func (in *inspection) excludedElsewhere(t *test, values []string) bool {
 	caught := &reading.Condition{Op: reading.Is, Column: t.column, Values: values}
 	return slices.ContainsFunc(in.chain(t.node, ast.OpAnd), func(e ast.Expr) bool {
 		x := sqleval.Compile(in.query, e)
-		return sqltree.Unparen(e) != t.node && x != nil && x.Column == t.column && !reading.Overlap(reading.ConditionOf(in.query, e), caught)
+		return sqltree.Unparen(e) != t.node && x != nil && x.Column == t.column && !reading.Overlap(in.condition(e), caught)
 	})
 }
