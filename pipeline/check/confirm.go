@@ -42,7 +42,7 @@ func (s suspicion) graver(other suspicion) bool {
 
 func (in *inspection) confirm(ctx context.Context, suspicions []suspicion) []Finding {
 	var findings []Finding
-	var before map[string]bool
+	var before map[string]int
 	tried := 0
 	// An answer that is wrong anyway says nothing about what matters.
 	telling := in.small() && !slices.ContainsFunc(suspicions, func(s suspicion) bool { return s.Severity == finding.Error && !s.ifItMatters })
@@ -80,15 +80,15 @@ func (in *inspection) small() bool {
 	return true
 }
 
-// answer returns the set of a query's rows, or nil if it fails.
-func (in *inspection) answer(ctx context.Context, sql string) map[string]bool {
+// answer returns how often each row is in a query's result, or nil if it fails.
+func (in *inspection) answer(ctx context.Context, sql string) map[string]int {
 	result, err := in.db.Query(ctx, sql)
 	if err != nil || result.Cut() {
 		return nil
 	}
-	rows := map[string]bool{"": true} // so that no rows differ from a failure
+	rows := map[string]int{"": 1} // so that no rows differ from a failure
 	for _, row := range result.Rows {
-		rows[fmt.Sprintf("%#v", row)] = true
+		rows[fmt.Sprintf("%#v", row)]++
 	}
 	return rows
 }

@@ -84,7 +84,7 @@ func randomQuestion(r *rand.Rand) string {
 	trials := pick("", "NSCLC ", "phase 2 or 3 ", "randomised ", "melanoma or RCC ", "thyroid cancer ", "nivo ", "recruiting ") + "trials" +
 		pick("", " without ipilimumab", " with nivolumab and ipilimumab", " with more than 300 patients", " that started before 2018", " that started in 2020",
 			" with follow-up of at least 24 months", " with OS as primary endpoint", " not controlled by placebo", " with no comparator", " reported between 2018 and 2021")
-	return strings.Replace(pick("#", "how many #", "how many # by disease", "average enrolment of #", "the 3 largest #", "the largest #",
+	return strings.Replace(pick("#", "how many #", "how many # by disease", "average enrolment of #", "median enrolment of #", "the 3 largest #", "the largest #",
 		"sponsors of #", "how many # per start year", "total enrolment of # by sponsor", "how many # by regimen", "what percent of # are completed",
 		"which sponsor has the most #", "sponsors with more than 2 #", "longest follow-up of #"), "#", trials, 1)
 }

@@ -26,6 +26,7 @@ func TestValueErrors(t *testing.T) {
 		{"", where + "disease = 'Non-Small Cell Lung Cancer'", "missed-spelling", "'Non-small-cell lung cancer'"},
 		{"", where + "disease = 'Non-Small Cell Lung Cancer' AND trial_id = 'DEMO-0001'", "missed-spelling?", ""},
 		{"", where + "disease = 'Non-Small Cell Lung Cancer' OR disease = 'Non-small-cell lung cancer'", "", ""},
+		{"", "SELECT randomised FROM trials WHERE disease = 'Non-Small Cell Lung Cancer'", "missed-spelling", "'Non-small-cell lung cancer'"},
 		{"", where + "regimen = 'Ipilimumab'", "several-values?", ""},
 		{"", where + "regimen = 'Ipilimumab' AND regimen = 'Nivolumab'", "several-values", "LIKE '%ipilimumab%' AND regimen LIKE '%nivolumab%'"},
 		{"", where + "disease LIKE '%Small Cell Lung Cancer%'", "catches-other-value", "'Small Cell Lung Cancer'"},
