@@ -81,15 +81,18 @@ func (p *Pipeline) askAbout(ctx context.Context, q Question, unplaced []ground.P
 	var phrases, nearest []string
 	for _, u := range unplaced[:min(most, len(unplaced))] {
 		phrases = append(phrases, "“"+u.Text+"”")
-		for _, n := range u.Nearest {
-			nearest = append(nearest, "“"+n+"”")
-			offer(n, u, n)
-		}
-		offer("Ask without “"+u.Text+"”", u, "")
 	}
+	first := unplaced[0]
+	for _, n := range p.base.Nearest(first.Text) {
+		if !strings.EqualFold(n, first.Text) {
+			nearest = append(nearest, "“"+n+"”")
+			offer(n, first, n)
+		}
+	}
+	offer("Ask without “"+first.Text+"”", first, "")
 	a.Message = "I could not place " + explain.Join(phrases, "or") + ".\n"
 	if len(nearest) > 0 {
-		a.Message += "The nearest that I know: " + explain.Join(nearest[:min(most, len(nearest))], "and") + "."
+		a.Message += "The nearest that I know: " + explain.Join(nearest, "and") + "."
 	} else {
 		a.Message += "Could you put it another way? " + p.holdings()
 	}

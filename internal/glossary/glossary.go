@@ -25,6 +25,8 @@ type Glossary struct {
 	Roles    []*Concept      // the meanings that a column can have
 	Common   map[string]bool // ordinary words, which are never taken for a typo or part of a name
 	Words    map[string]bool // every word above that a typo could stand for
+
+	initials map[byte][]string
 }
 
 // English returns the glossary for any data set.
@@ -44,7 +46,8 @@ func RoleNames() []string {
 
 func load(folders ...string) *Glossary {
 	g := &Glossary{
-		Tags: map[string][]string{}, Rewrites: map[string]string{}, Synonyms: map[string][]string{},
+		initials: map[byte][]string{},
+		Tags:     map[string][]string{}, Rewrites: map[string]string{}, Synonyms: map[string][]string{},
 		Concepts: make(map[string][]Sense, 2000*len(folders)), Common: make(map[string]bool, 2000), Words: make(map[string]bool, 2000*len(folders)),
 	}
 	var concepts []*Concept
@@ -80,6 +83,9 @@ func load(folders ...string) *Glossary {
 	return g
 }
 
+// WordsFrom returns the Words that begin with that byte.
+func (g *Glossary) WordsFrom(initial byte) []string { return g.initials[initial] }
+
 // lines yields the lines of an embedded file that are neither blank nor comments.
 func lines(name string) iter.Seq[string] {
 	return func(yield func(string) bool) {
@@ -107,8 +113,9 @@ func (g *Glossary) learn(phrase string) string {
 	key := ""
 	for w, ok := Next(phrase, 0); ok; w, ok = Next(phrase, w.End) {
 		key += w.Key
-		if w.Shape == Letters {
+		if w.Shape == Letters && w.Key != "" && !g.Words[w.Key] {
 			g.Words[w.Key] = true
+			g.initials[w.Key[0]] = append(g.initials[w.Key[0]], w.Key)
 		}
 	}
 	return key

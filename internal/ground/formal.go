@@ -171,7 +171,7 @@ func (f *formal) objects(c *column, verb reading.Verb) *reading.Condition {
 
 func (f *formal) comparison(c *column) *reading.Condition {
 	tests, start := reading.NumberTests, f.rest
-	if c.Kind == profile.Date {
+	if c.Kind == profile.Date || c.years && (strings.HasPrefix(start, " after") || strings.HasPrefix(start, " before")) {
 		tests = reading.DateTests
 	}
 	for _, op := range []reading.Op{reading.Less, reading.AtMost, reading.Greater, reading.AtLeast, reading.Equal} {

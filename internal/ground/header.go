@@ -34,7 +34,7 @@ func (x *lexicon) header(name string) *header {
 			continue
 		}
 		w := headerWord{key: written}
-		if fixed := x.correct(written, nil); fixed != "" {
+		if fixed := x.correct(written, false); fixed != "" {
 			w.key = fixed
 		}
 		w.forms = append([]string{written, w.key}, x.words.Synonyms[w.key]...)

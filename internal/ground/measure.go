@@ -76,8 +76,8 @@ func (p *parser) readCount(i int) {
 	at := p.headAfter(i)
 	head := p.at(at)
 	p.use(i)
-	if p.Having != nil && at > i && p.at(at).used || p.Having != nil && i < p.find(0, func(t *token) bool { return t.number != "" }) && p.at(i).key != "count" {
-		p.CountGroups = true
+	if p.Having != nil {
+		p.CountGroups = !p.filtersGroups && i < p.find(0, func(t *token) bool { return t.number != "" })
 		return
 	}
 	switch {

@@ -317,6 +317,8 @@ func (p *parser) readThreshold(c *comparison) bool {
 	}
 	measure := p.countOf(counted)
 	switch t := p.at(owner); {
+	case len(p.Groups) > 0 && p.any(owner, c.from, tagged(anaphor)): // "by sponsor, only those with…"
+		p.filtersGroups = true
 	case t.isEntity() && p.Table.Key != nil && measure.Column != p.Table.Key && (counted.is(row) || counted.nouns[0].table == p.Table):
 		p.Groups = append(p.Groups, reading.Group{Column: p.Table.Key})
 	case t.names((*column).isLabel) && !t.isNoun() && (counted.is(row) || counted.nouns[0].table == p.Table):

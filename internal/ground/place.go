@@ -22,7 +22,7 @@ func (p *parser) readValues() {
 		case t.cue == nil && t.isAlways():
 			t.used = true
 		case len(t.values) == 0, t.cue == nil && t.isColumn() && p.asksFor(i):
-		case t.cue == nil && p.at(i+1).is(status) && t.hasRole("publication type") && t.isFound():
+		case t.cue == nil && p.at(i+1).is(status, details) && t.hasRole("publication type") && t.isFound():
 			p.use(i, i+1) // "original publication status"
 			p.Show = addOnce(p.Show, t.values[0].matches[0].column.Column)
 		default:

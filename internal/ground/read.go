@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"trialbot/internal/profile"
 	"trialbot/internal/reading"
 )
 
@@ -31,7 +30,8 @@ type parser struct {
 	atoms  []*atom
 	lifted []*atom // conditions of the earlier question that this one takes back
 	// eachEntity says that the question asks for something of each entity: "patients per trial".
-	eachEntity bool
+	eachEntity    bool
+	filtersGroups bool // a threshold only narrows a breakdown that was asked for
 }
 
 // atom is one condition and the tokens that state it.
@@ -120,9 +120,11 @@ func (p *parser) addAtom(cond *reading.Condition, c *column, head, from, to int)
 }
 
 // unplace records that tokens i to j cannot be read, though each may be known.
-func (p *parser) unplace(i, j int, nearest ...string) {
+func (p *parser) unplace(i, j int) {
 	start, end := p.at(max(i, 0)).start, p.at(min(j, len(p.tokens)-1)).end
-	p.Unplaced = append(p.Unplaced, Phrase{Text: p.text[start:end], Start: start, End: end, Nearest: nearest})
+	if !slices.ContainsFunc(p.Unplaced, func(u Phrase) bool { return u.Start == start && u.End == end }) {
+		p.Unplaced = append(p.Unplaced, Phrase{Text: p.text[start:end], Start: start, End: end})
+	}
 	for k := i; k <= j; k++ {
 		p.use(k)
 	}
@@ -196,9 +198,6 @@ func (p *parser) listUnplaced() {
 				j++
 			}
 			p.unplace(i, j)
-			if last := &p.Unplaced[len(p.Unplaced)-1]; !t.known() {
-				last.Nearest = p.nearest(last.Text)
-			}
 		}
 	}
 	if len(p.Unplaced) == 0 && p.Intent == Query && p.earlier == nil && !slices.ContainsFunc(p.tokens, (*token).meansSomething) {
@@ -207,19 +206,3 @@ func (p *parser) listUnplaced() {
 }
 
 func (t *token) meansSomething() bool { return !t.is(filler) || t.isNoun() || t.used && t.isColumn() }
-
-// nearest returns the labels and stored values that an unknown phrase resembles.
-func (x *lexicon) nearest(phrase string) []string {
-	const mostValues, offered = 300, 3
-	var candidates []string
-	for _, c := range x.columns {
-		candidates = append(candidates, c.Label())
-		if c.searched() {
-			for _, v := range c.Values[:min(len(c.Values), mostValues)] {
-				candidates = append(candidates, c.Items(v.Text)...)
-			}
-		}
-	}
-	slices.Sort(candidates)
-	return profile.Nearest(phrase, slices.Compact(candidates), offered)
-}

@@ -24,13 +24,14 @@ type lexicon struct {
 	byName  map[*profile.Column]*column
 	roles   map[string]*glossary.Concept
 
-	nouns   map[string][]noun    // the maps below are by the key of a phrase
-	names   map[string][]named   // whole names of columns
-	parts   map[string][]*header // words of headers
-	lacking map[string]string    // names of roles that no column has
-	cells   map[string][]cellRef // whole cells, and the notes' words for them
-	always  map[string]bool      // phrases that the notes say hold of every row
-	found   sync.Map             // *glossary.Concept to *value
+	nouns      map[string][]noun    // the maps below are by the key of a phrase
+	names      map[string][]named   // whole names of columns
+	parts      map[string][]*header // words of headers
+	lacking    map[string]string    // names of roles that no column has
+	cells      map[string][]cellRef // whole cells, and the notes' words for them
+	always     map[string]bool      // phrases that the notes say hold of every row
+	vocabulary func() map[byte][]string
+	found      sync.Map // *glossary.Concept to *value
 }
 
 // noun names the entities of a table, or another unit that can be counted there.
@@ -46,6 +47,7 @@ func New(p *profile.Profile) *Reader {
 		nouns: map[string][]noun{}, names: map[string][]named{}, parts: map[string][]*header{},
 		lacking: map[string]string{}, cells: map[string][]cellRef{}, always: map[string]bool{},
 	}
+	x.vocabulary = sync.OnceValue(x.listVocabulary)
 	trials := trialTable(p)
 	if x.clinical = trials != nil; x.clinical {
 		x.words = glossary.Clinical()

@@ -50,7 +50,7 @@ func (r *Result) Complete() bool {
 type Phrase struct {
 	Text       string
 	Start, End int
-	Nearest    []string // values or column names that it resembles
+	Nearest    []string // what it resembles, where a caller has looked that up
 }
 
 // Tie is a phrase with several plausible readings.

@@ -152,6 +152,12 @@ func (p *parser) checkJoins() {
 			p.unplace(i, i)
 		}
 	}
+	for i, t := range p.tokens {
+		// Two names in a row, as in "feature type name", are likelier one name that was not recognised.
+		if next := p.at(i + 1); !p.clinical && t.isColumn() && next.isColumn() && !t.is(filler) && !next.is(filler) && !t.isValue() && !next.isValue() && t.columns[0].score < roleName {
+			p.unplace(i, i+1)
+		}
+	}
 	for _, c := range p.Where.Conjuncts() {
 		if c.Op == reading.Never && slices.ContainsFunc(p.Show, func(shown *profile.Column) bool { return shown.Table != p.Table && p.manyOf(shown.Table) }) {
 			p.unplace(0, len(p.tokens)-1)

@@ -94,7 +94,7 @@ func (p *parser) carryOver() {
 		}
 	}
 	for _, phrase := range old.Unplaced {
-		p.Unplaced = append(p.Unplaced, Phrase{Text: phrase.Text, Nearest: phrase.Nearest})
+		p.Unplaced = append(p.Unplaced, Phrase{Text: phrase.Text})
 	}
 	if old.Tie != nil {
 		p.Unplaced = append(p.Unplaced, Phrase{Text: old.Tie.Phrase})

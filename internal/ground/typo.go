@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"trialbot/internal/glossary"
+	"trialbot/internal/profile"
 )
 
 // fixTypos corrects the unknown words among tokens that are one slip from exactly one known word.
@@ -19,7 +20,7 @@ func (s *segmenter) fixTypos(tokens []*token) (fixes []Substitution) {
 		if tried++; tried > mostFixes {
 			break
 		}
-		if fixed := s.correct(t.key, s.columns); fixed != "" {
+		if fixed := s.correct(t.key, true); fixed != "" {
 			s.words[i].Key = fixed
 			fixes = append(fixes, Substitution{Phrase: t.text, As: []string{fixed}})
 		}
@@ -27,9 +28,9 @@ func (s *segmenter) fixTypos(tokens []*token) (fixes []Substitution) {
 	return fixes
 }
 
-// correct returns the word of the glossary, or of the columns' headers and cells, that word is a
+// correct returns the word of the glossary, or with stored also of the headers and cells, that word is a
 // typo of. It returns "" if word is itself known, or if none or several are as near.
-func (x *lexicon) correct(word string, columns []*column) string {
+func (x *lexicon) correct(word string, stored bool) string {
 	const shortest = 5
 	if len(word) < shortest || x.words.Common[word] || x.words.Words[word] || strings.Contains(word, "#") {
 		return ""
@@ -46,20 +47,13 @@ func (x *lexicon) correct(word string, columns []*column) string {
 			nearest = addOnce(nearest, known)
 		}
 	}
-	for known := range x.words.Words {
+	for _, known := range x.words.WordsFrom(word[0]) {
 		try(known)
 	}
-	if columns != nil {
-		for known := range x.parts {
-			try(known)
-		}
-	}
-	for _, c := range columns {
-		if c.searched() {
-			for known, postings := range c.index().words {
-				if slips(word, known) > 0 && !x.isOthersTypo(known, postings) || known == word {
-					try(known)
-				}
+	if stored {
+		for _, known := range x.vocabulary()[word[0]] {
+			if known == word || slips(word, known) > 0 && !x.isOthersTypo(known) {
+				try(known)
 			}
 		}
 	}
@@ -70,17 +64,45 @@ func (x *lexicon) correct(word string, columns []*column) string {
 	return nearest[0]
 }
 
-// isOthersTypo reports whether a stored word is itself a rare misspelling of a glossary name.
-func (x *lexicon) isOthersTypo(stored string, postings []posting) bool {
-	if len(postings) > 2 || x.words.Words[stored] {
-		return false
+// listVocabulary returns the words of the headers and the searched cells, by their first byte.
+func (x *lexicon) listVocabulary() map[byte][]string {
+	words := map[byte][]string{}
+	for word := range x.parts {
+		words[word[0]] = append(words[word[0]], word)
 	}
-	for known := range x.words.Concepts {
-		if slips(stored, known) > 0 {
-			return true
+	for _, c := range x.columns {
+		if c.searched() {
+			for word := range c.index().words {
+				if word[0] != '#' && len(word) > 4 {
+					words[word[0]] = append(words[word[0]], word)
+				}
+			}
 		}
 	}
-	return false
+	return words
+}
+
+// isOthersTypo reports whether a stored word is itself a misspelling of a name in the glossary.
+func (x *lexicon) isOthersTypo(stored string) bool {
+	return !x.words.Words[stored] && slices.ContainsFunc(x.words.WordsFrom(stored[0]), func(known string) bool {
+		return x.words.Concepts[known] != nil && slips(stored, known) > 0
+	})
+}
+
+// Nearest returns the labels and stored values that a phrase resembles, the closest first.
+func (r *Reader) Nearest(phrase string) []string {
+	const mostValues, longest, offered = 300, 40, 3
+	var candidates []string
+	for _, c := range r.columns {
+		candidates = append(candidates, c.Label())
+		if c.searched() {
+			for _, v := range c.Values[:min(len(c.Values), mostValues)] {
+				candidates = append(candidates, keep(c.Items(v.Text), func(item string) bool { return len(item) <= longest })...)
+			}
+		}
+	}
+	slices.Sort(candidates)
+	return profile.Nearest(phrase, slices.Compact(candidates), offered)
 }
 
 // synonymous reports whether two words are the same, or two spellings of one thing.

@@ -84,9 +84,6 @@ func Parse(text []byte) (*Notes, error) {
 func (n *Notes) validate() error {
 	for _, t := range n.Tables {
 		for name, c := range t.Columns {
-			if c.Link != "" && (!strings.HasPrefix(c.Link, "https://") || !strings.Contains(c.Link, "{}")) {
-				return fmt.Errorf("the link of column %q must begin with https:// and hold {} for the cell", name)
-			}
 			if roles := glossary.RoleNames; c.Role != "" && !slices.Contains(roles(), c.Role) {
 				return fmt.Errorf("column %q has the unknown role %q; the roles are: %s", name, c.Role, strings.Join(roles(), ", "))
 			}

@@ -24,11 +24,10 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 
 func TestMistakesAreNamedOnOneLine(t *testing.T) {
 	for text, want := range map[string]string{
-		strings.Replace(hiding, "hidden", "hiden", 1):                       "line 4: field hiden",
-		strings.Replace(hiding, "hidden: true", "role: drugz", 1):           `unknown role "drugz"`,
-		strings.Replace(hiding, "hidden: true", `link: "javascript:{}"`, 1): "https://",
-		"about: x\n---\n" + hiding:                                          "more than one",
-		hiding + "      secret: {label: S}\n":                               "already defined",
+		strings.Replace(hiding, "hidden", "hiden", 1):             "line 4: field hiden",
+		strings.Replace(hiding, "hidden: true", "role: drugz", 1): `unknown role "drugz"`,
+		"about: x\n---\n" + hiding:                                "more than one",
+		hiding + "      secret: {label: S}\n":                     "already defined",
 	} {
 		if _, err := notes.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%q: got %v, want %q", text, err, want)

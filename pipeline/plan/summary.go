@@ -28,6 +28,11 @@ func (q *query) summary() string {
 	from := q.from(guards...)
 	if q.repeatsInflate() {
 		from = q.oncePerEntity(from)
+		for i, g := range q.Groups {
+			if !g.ByYear {
+				items[i] = q.expr(g.Column) // the subquery has tidied it
+			}
+		}
 	}
 	for _, m := range q.Measures {
 		items = append(items, named(q.measure(m), q.measureName(m)))
