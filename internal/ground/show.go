@@ -1,0 +1,130 @@
+package ground
+
+import (
+	"slices"
+
+	"trialbot/internal/profile"
+	"trialbot/internal/reading"
+)
+
+// readShown takes the columns that no rule has claimed as those to show.
+func (p *parser) readShown() {
+	for i, t := range p.tokens {
+		switch before := p.at(i - 1); {
+		case t.isNoun() && !t.used:
+			t.used = true
+			if !t.isEntity() && p.unit == nil {
+				p.unit = t.nouns[0].key
+			}
+		case t.free(vague) && slices.ContainsFunc(p.Where.Leaves(), func(c *reading.Condition) bool { return c.Bound != "" }), t.free(row), t.free(distinct) && p.introduces(i):
+			t.used = true
+		case t.is(wonders) && i == p.lead():
+			p.showImplied(i)
+		case !t.isColumn(), t.used && !(t.isAlways() && (before.is(which, lists) || before.is(article) && p.inColumnList(i))), t.isFound() && t.cue != nil:
+		case t.is(filler) && (len(p.Measures)+len(p.Groups) > 0 || before.isValue() || p.at(i+1).isNoun() || t.names((*column).isNumber) && !before.is(which, article)):
+		case t.used && len(p.Measures) > 0:
+		default:
+			columns := t.best()
+			if t.is(filler) && t.names(hasRole(treatmentRole)) { // "which drugs" may be in any of them
+				columns = p.withRole(treatmentRole)[:1]
+				p.Show = addOnce(p.Show, p.likeliest(t.best())[0].Column)
+			}
+			if t.columns[0].score < wholeName-1 && columns[0].holdsNames() {
+				columns = p.likeliest(columns)
+			}
+			if len(columns) > 1 && columns[0].Table != columns[len(columns)-1].Table {
+				columns = []*column{p.one(i, columns)}
+			}
+			if len(p.Measures) > 0 && !slices.ContainsFunc(p.Groups, func(g reading.Group) bool { return slices.Contains(columns, p.byName[g.Column]) }) {
+				continue // a column has no place beside a total
+			}
+			t.used = true
+			for _, c := range columns {
+				p.Show = addOnce(p.Show, c.Column)
+			}
+		}
+	}
+	for i, t := range p.tokens {
+		// "author and year or phase" lists columns, and joins no conditions.
+		if next := p.at(p.seek(i+1, 1, tagged(article))); t.free(or) && p.isShown(p.at(i-1)) && p.isShown(next) {
+			t.used = true
+		}
+	}
+}
+
+func (p *parser) isShown(t *token) bool {
+	return t.names(func(c *column) bool { return slices.Contains(p.Show, c.Column) })
+}
+
+// introduces reports whether "different" at token i only stresses what is counted or listed.
+func (p *parser) introduces(i int) bool {
+	next := p.at(p.seek(i+1, 1, func(t *token) bool { return t.isValue() && !t.isColumn() || t.is(after, kindOf) && !t.isColumn() }))
+	return (next.isNoun() || next.isColumn()) && !p.at(p.seek(i-1, -1, tagged(some))).is(has, uses, during)
+}
+
+// showImplied answers a leading "when", "where" or "who" with a column, unless another is asked for.
+func (p *parser) showImplied(i int) {
+	role := p.at(i).implied()
+	asked := p.any(i+1, len(p.tokens), func(t *token) bool {
+		return t.isColumn() && !t.used && !t.is(filler) && (role != timeRole || t.names((*column).isTime))
+	})
+	columns := p.own(p.withRole(role))
+	switch {
+	case asked || p.Order != nil && role == timeRole && p.byName[p.Order.Column] != nil && p.byName[p.Order.Column].isTime():
+	case role == authorRole && !p.clinical && p.any(0, len(p.tokens), (*token).isNoun):
+	case role == timeRole && p.says(conducts) && len(p.withRole(startRole)) == 0:
+		p.lacks(p.at(i), startRole)
+	case len(columns) == 0 || role == authorRole:
+		p.unplace(i, i)
+	default:
+		for _, c := range columns {
+			p.Show = addOnce(p.Show, c.Column)
+		}
+	}
+}
+
+// showAll shows as much about an entity as a list has room for.
+func (p *parser) showAll() {
+	const room = 12
+	for _, c := range p.Columns(p.Table) {
+		if len(addOnce(slices.Clone(p.Show), p.Table.Show...)) < room {
+			p.Show = append(p.Show, c)
+		}
+	}
+}
+
+// checkShape completes a breakdown with its count, and refuses the shapes that make no sense.
+func (p *parser) checkShape() {
+	p.checkJoins()
+	if p.eachEntity && slices.ContainsFunc(p.Measures, func(m reading.Measure) bool {
+		return m.Func != reading.Count && (m.Func != reading.Average && m.Func != reading.Median || !p.clinical)
+	}) {
+		p.unplace(0, len(p.tokens)-1)
+	}
+	if len(p.Show)+len(p.Measures)+len(p.Groups) == 0 && (p.lookup && p.earlier == nil || !p.clinical && p.says(details)) {
+		p.showAll()
+	}
+	if p.eachEntity && len(p.Measures) == 1 && p.Measures[0].Func == reading.Count && p.Table.Repeats() && p.Measures[0].Column != p.Table.Key {
+		p.Groups = append(p.Groups, reading.Group{Column: p.Table.Key})
+	}
+	if len(p.Groups) > 0 && len(p.Measures) == 0 {
+		p.Measures = []reading.Measure{p.countOf(p.at(p.find(0, func(t *token) bool { return t.isNoun() || t.is(row) })))}
+		if old := p.earlier; old != nil && len(old.Measures) > 0 && !p.any(0, len(p.tokens), (*token).isNoun) {
+			p.Measures = old.Measures
+		}
+	}
+	if len(p.Measures) > 0 {
+		grouped := func(c *profile.Column) bool {
+			return slices.ContainsFunc(p.Groups, func(g reading.Group) bool { return g.Column == c })
+		}
+		if slices.ContainsFunc(p.Show, func(c *profile.Column) bool { return !grouped(c) }) || p.Order != nil && len(p.Groups) == 0 || p.Order != nil && p.Order.Column != nil && !grouped(p.Order.Column) {
+			p.unplace(0, len(p.tokens)-1)
+		}
+		p.Show = nil
+	}
+	if p.Limit > 0 && p.Order == nil || p.Order != nil && p.Order.Column == nil && len(p.Groups) == 0 || p.says(breakdown) && !p.says(count) && len(p.Groups) == 0 {
+		p.unplace(0, len(p.tokens)-1)
+	}
+	p.Values = len(p.Measures) == 0 && len(p.Show) > 0 && p.Order == nil && p.earlier == nil && !p.lookup && p.byName[p.Show[0]].isLabel() &&
+		(p.says(distinct) && !p.clinical || p.Where == nil && !p.any(0, len(p.tokens), (*token).isNoun) && p.clinical)
+}
