@@ -125,8 +125,8 @@ func TestResultFromBeforeAReindexIsMadeAgain(t *testing.T) {
 	}
 }
 
-// BenchmarkWorkers drains the same jobs through Redis with one worker and with four, each job making
-// eight calls of a model that takes a second.
+// BenchmarkWorkers drains the same jobs through Redis with one worker and with four, and a model that
+// takes a second a call.
 func BenchmarkWorkers(b *testing.B) {
 	const jobs = 8
 	slow := modeltest.New(b, func(c modeltest.Call) modeltest.Response {

@@ -107,14 +107,17 @@ func recordedParts(b *testing.B, p *pipeline.Pipeline) map[string][]bank.SubQues
 }
 
 // topThreeHold returns the percentage of wanted whose three nearest examples hold its column and operator.
-func topThreeHold(b *testing.B, index *retrieval.Index, wanted []bank.SubQuestion) (share float64) {
+// Columns with identical cells count as one.
+func (tr *trainee) topThreeHold(b *testing.B, index *retrieval.Index, wanted []bank.SubQuestion) (share float64) {
 	if err := index.Embed(b.Context(), nil); err != nil {
 		b.Fatal(err)
 	}
 	for _, want := range wanted {
 		holds := func(part bank.SubQuestion) bool {
 			matchesText := want.Operator == "=" && (part.Operator == "is" || part.Operator == "has")
-			return part.Column == want.Column && (part.Operator == want.Operator || matchesText)
+			table := tr.pipeline.Profile.Tables[0]
+			return part.Column != "" && table.Column(part.Column).Original() == table.Column(want.Column).Original() &&
+				(part.Operator == want.Operator || matchesText)
 		}
 		hits := must(index.Search(b.Context(), 3, nil, want.Question)).Hits[0]
 		if slices.ContainsFunc(hits, func(h retrieval.Hit) bool { return slices.ContainsFunc(h.Example.Decomposition, holds) }) {
@@ -154,11 +157,11 @@ func BenchmarkRetrievalWithVariants(b *testing.B) {
 			}
 			index := retrieval.New(tr.state, func() retrieval.Encoder { return sentences })
 			tr.approveUpTo(b, n)
-			without += topThreeHold(b, index, wanted) / splits
+			without += tr.topThreeHold(b, index, wanted) / splits
 			if err := tr.manager("").Drain(b.Context()); err != nil {
 				b.Fatal(err)
 			}
-			with += topThreeHold(b, index, wanted) / splits
+			with += tr.topThreeHold(b, index, wanted) / splits
 			index.Close()
 			variants += float64(len(tr.variants(b))) / splits
 			asked += float64(len(wanted)) / splits

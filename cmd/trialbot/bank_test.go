@@ -144,3 +144,32 @@ func TestWorkerSaysWhatItLacks(t *testing.T) {
 		}
 	}
 }
+
+func TestAuditOfThePapersSeedExamples(t *testing.T) {
+	seeds := testenv.Shared(t, "iotox/seed_questions.json")
+	var mismatches []int
+	if text, err := os.ReadFile(testenv.Shared(t, "iotox/seed_mismatches.json")); err != nil || json.Unmarshal(text, &mismatches) != nil {
+		t.Fatal("cannot read the list of mismatches: ", err)
+	}
+	examples, err := readExamples(console{}, seeds)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := newShell(t, "--db", testenv.Shared(t, "iotox/iotox.db"), "--notes", filepath.Join(testenv.Root(t), "examples", "iotox.yaml"))
+	s.want("set aside", "", "bank", "import", seeds)
+	caught, accused := 0, 0
+	for _, e := range audited(t, s) {
+		i := slices.IndexFunc(examples, func(seed *bank.Example) bool {
+			return strings.TrimSpace(seed.Question) == e.Question && strings.TrimSpace(seed.SQL) == e.SQL
+		})
+		if slices.Contains(mismatches, i) {
+			caught++
+		} else if slices.ContainsFunc(e.Findings, func(f bank.Finding) bool { return f.Kind == "coverage" }) {
+			accused++
+		}
+	}
+	t.Logf("caught %d of %d mismatches; called %d of the other %d a coverage error", caught, len(mismatches), accused, len(examples)-len(mismatches))
+	if caught < 74 || accused > 8 {
+		t.Fail()
+	}
+}
