@@ -112,6 +112,12 @@ func (p *parser) link(c *clause, k int) reading.Op {
 		return reading.Or
 	}
 	listed := says(and, pause) && !says(plus, with)
+	// "How many are phase 2 and how many phase 3", like "for each of A and B", asks for a figure for each.
+	if each := p.seek(c.from()-1, -1, tagged(of, article)); listed && (says(count) || p.at(each).free(by) && !p.at(each).is(filler) || p.says(count) && p.says(separately)) {
+		p.at(each).used = p.at(each).used || p.at(each).is(by)
+		p.contrast(c, b.from)
+		return reading.Or
+	}
 	if listed && !says(and) && p.any(b.to, c.to(), tagged(or)) { // "a, b or c"
 		return reading.Or
 	}
@@ -175,12 +181,15 @@ func (p *parser) linkTreatments(c *clause, a, b *atom, listed, slashed bool) rea
 // contrast reads "phase 2 vs phase 3" as a breakdown by that column.
 func (p *parser) contrast(c *clause, at int) {
 	col := c.atoms[0].column
+	for _, t := range p.tokens {
+		t.used = t.used || t.is(compare)
+	}
+	if c.atoms[0].head.isLookup() && !p.says(count) {
+		return // each trial has its own line anyway
+	}
 	if col.isList() && col.role != phaseRole || slices.ContainsFunc(c.atoms, func(a *atom) bool { return a.column != col || a.cond.Bound != "" && a.cond.Op != reading.Equal }) {
 		p.unplace(at, at)
 		return
 	}
 	p.addGroup(col, col.Kind == profile.Date)
-	for _, t := range p.tokens {
-		t.used = t.used || t.is(compare)
-	}
 }

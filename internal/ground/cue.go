@@ -84,7 +84,7 @@ func (p *parser) cueColumn(i int) {
 	ahead := p.seek(last+1, 1, func(t *token) bool {
 		return !t.isValue() && (t.is(copula, equal, contains, called, article, not, both, either, only, alone, includes, has) || t.is(which) || t.key == "that")
 	})
-	linked := p.any(last+1, ahead-1, tagged(copula, equal, contains, called, includes))
+	linked := p.any(last+1, ahead-1, tagged(copula, equal, contains, called, includes)) || p.at(last+1).is(not) && p.at(ahead).hasRole(endpointRole)
 	behind := p.seek(i-1, -1, func(t *token) bool {
 		return !t.isValue() && (t.is(as, article, copula, after, both, not, only, alone, uses) || t.text == "(" || t.text == ")")
 	})
@@ -129,7 +129,7 @@ func (p *parser) cue(i, from, last int, columns []*column, mustFind bool) bool {
 	t.cue, t.span = columns, [2]int{min(i, from), max(i, last)}
 	for at := i; ; listed++ {
 		next := p.seek(at+step, step, func(t *token) bool {
-			return !t.isValue() && t.is(and, or, plus, slash, after, article, both, either) || t.text == ","
+			return !t.isValue() && t.is(and, or, plus, slash, after, article, both, either) || t.text == "," || t.is(not) && p.at(i).hasRole(endpointRole)
 		})
 		o, lo, hi := p.at(next), min(at, next), max(at, next)
 		joined := p.any(lo+1, hi-1, tagged(or, slash, plus)) || o.hasRole(endpointRole) || o.quoted

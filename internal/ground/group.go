@@ -27,8 +27,10 @@ func (p *parser) readGroups() {
 			}
 		}
 		next := p.at(at)
+		entity := p.at(p.seek(at, 1, func(t *token) bool { return !t.isNoun() && (t.isValue() || t.is(after, of, article, anaphor)) }))
 		switch {
-		case next.isEntity() && t.is(by) && !next.isColumn() && next.nouns[0].table == p.Table:
+		case entity.isEntity() && t.is(by) && t.key != "by" && !entity.isColumn() && entity.nouns[0].table == p.Table,
+			next.isEntity() && t.is(by) && !next.isColumn() && next.nouns[0].table == p.Table:
 			t.used, p.eachEntity = true, true
 		case t.is(by) && p.ranks(at):
 		case t.is(by) && !measured && p.any(0, i, func(o *token) bool { return o.isColumn() && !o.used && !o.isValue() && !o.is(filler) }):

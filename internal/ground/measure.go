@@ -21,6 +21,9 @@ func (p *parser) readMeasures() {
 			p.readAggregate(i)
 		}
 	}
+	if at := p.find(0, func(t *token) bool { return !t.used && t.names(hasRole(sizeRole)) }); at >= 0 && len(p.Measures) == 0 && len(p.Groups) > 0 && p.at(at+1).is(by) {
+		p.readTotal(at, at) // "patients per cancer type"
+	}
 	// "Total sample size" is a column, but across trials it is their sum.
 	if at := p.find(0, func(t *token) bool { return !t.used && t.names(hasRole(sizeRole)) && !t.is(filler) }); at >= 0 && len(p.Measures) == 0 && p.says(across) && containsFold(p.at(at).text, "total") {
 		p.addMeasure(reading.Sum, p.one(at, p.at(at).best()))

@@ -20,7 +20,7 @@ func (p *parser) bindNegations() {
 			continue
 		}
 		// "except ipi monotherapy" may deny the pair or only the first.
-		if a := p.atoms[k]; t.key != "non" && a.from > i && k+1 < len(p.atoms) && !p.related(a, p.atoms[k+1]) && p.seek(a.to+1, 1, tagged(after)) == p.atoms[k+1].from && !a.column.isFlagOrNil() {
+		if a := p.atoms[k]; t.key != "non" && t.start != a.head.start && a.from > i && k+1 < len(p.atoms) && !p.related(a, p.atoms[k+1]) && p.seek(a.to+1, 1, tagged(after)) == p.atoms[k+1].from && !a.column.isFlagOrNil() {
 			continue
 		}
 		for ; k > 0 && p.atoms[k].from < i && p.related(p.atoms[k-1], p.atoms[k]) && p.joined(p.atoms[k-1].to, p.atoms[k].from); k-- {

@@ -81,6 +81,7 @@ func (p *parser) readSuperlative(i int) {
 		}
 		order.Column = c.Column
 		order.Descending = t.is(highest) != (c.isTime() && t.implied() == "age")
+		order.Rows = c.isTime() && !c.PerEntity && (p.Limit <= 1 || !p.any(0, len(p.tokens), (*token).isEntity))
 		if subject := p.find(0, (*token).isNoun); subject >= 0 {
 			plural = p.at(subject).isPlural() && (subject > i && !p.any(i, subject, tagged(of, during, as)) || subject < i && p.at(subject+1).is(has) && !p.at(subject-1).is(of, as))
 		}

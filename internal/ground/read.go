@@ -190,6 +190,7 @@ func (p *parser) listUnplaced() {
 		}
 		switch {
 		case t.used, t.is(filler) && t.number == "":
+		case p.Tie != nil && t.is(not, or, versus, alone): // it belongs to the phrase in question
 		case t.lacks != "":
 			p.lacks(t, t.lacks)
 		default:

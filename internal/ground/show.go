@@ -16,11 +16,11 @@ func (p *parser) readShown() {
 			if !t.isEntity() && p.unit == nil {
 				p.unit = t.nouns[0].key
 			}
-		case t.free(vague) && slices.ContainsFunc(p.Where.Leaves(), func(c *reading.Condition) bool { return c.Bound != "" }), t.free(row), t.free(distinct) && p.introduces(i):
+		case t.free(compare) && p.lookup && len(p.atoms) > 1, t.free(vague) && slices.ContainsFunc(p.Where.Leaves(), func(c *reading.Condition) bool { return c.Bound != "" }), t.free(row), t.free(distinct) && p.introduces(i):
 			t.used = true
 		case t.is(wonders) && i == p.lead():
 			p.showImplied(i)
-		case !t.isColumn(), t.used && !(t.isAlways() && (before.is(which, lists) || before.is(article) && p.inColumnList(i))), t.isFound() && t.cue != nil:
+		case !t.isColumn(), t.is(unsure), t.used && !(t.isAlways() && !p.at(i+1).isNoun() && (p.at(p.seek(i-1, -1, tagged(article, anyOne))).is(which, lists) || p.inColumnList(i))), t.isFound() && t.cue != nil:
 		case t.is(filler) && (len(p.Measures)+len(p.Groups) > 0 || before.isValue() || p.at(i+1).isNoun() || t.names((*column).isNumber) && !before.is(which, article)):
 		case t.used && len(p.Measures) > 0:
 		default:

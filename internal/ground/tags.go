@@ -13,7 +13,7 @@ const (
 	advice   tag = "advice"
 	write    tag = "write"  // changes data, when it leads a message
 	source   tag = "source" // the table itself
-	unsure   tag = "unsure" // keeps its words from being read one by one
+	unsure   tag = "unsure" // says nothing by itself, and keeps its words from being read one by one
 	fresh    tag = "fresh"  // starts a new question
 	anaphor  tag = "anaphor"
 	swap     tag = "swap"
@@ -89,6 +89,7 @@ const (
 	share      tag = "share"
 	distinct   tag = "distinct"
 	by         tag = "by"
+	separately tag = "separately"
 	breakdown  tag = "breakdown"
 	sorted     tag = "sort"
 	descending tag = "descending"

@@ -92,6 +92,9 @@ func (x *lexicon) isOthersTypo(stored string) bool {
 // Nearest returns the labels and stored values that a phrase resembles, the closest first.
 func (r *Reader) Nearest(phrase string) []string {
 	const mostValues, longest, offered = 300, 40, 3
+	if r.words.Tags[glossary.Key(phrase)] != nil {
+		return nil
+	}
 	var candidates []string
 	for _, c := range r.columns {
 		candidates = append(candidates, c.Label())

@@ -62,4 +62,6 @@ type Threshold struct {
 type Order struct {
 	Column     *profile.Column
 	Descending bool
+	// Rows ranks rows, such as publications, even where an entity spans several.
+	Rows bool
 }

@@ -24,7 +24,7 @@ func SQL(p *profile.Profile, r *reading.Reading) (string, error) {
 	switch {
 	case len(r.Measures) > 0:
 		sql = q.summary()
-	case r.Limit > 0 && r.Table.Repeats():
+	case r.Limit > 0 && r.Table.Repeats() && !r.Order.Rows:
 		sql = q.topEntities()
 	default:
 		sql = q.list()
