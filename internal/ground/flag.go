@@ -67,7 +67,9 @@ func (p *parser) readFlags() {
 				p.Show = addOnce(p.Show, c.Column)
 			}
 		}
-		if len(columns) == 0 || t.used || !t.names((*column).isFlag) && !t.isValue() {
+		// "Results posted" names a date too, but only "when" asks for that.
+		alsoFlag := slices.ContainsFunc(t.columns, func(n named) bool { return n.isFlag() && n.score >= roleName }) && !p.says(wonders, highest, lowest, sorted)
+		if len(columns) == 0 || t.used || !t.names((*column).isFlag) && !t.isValue() && !alsoFlag {
 			continue
 		}
 		answer := p.seek(i+1, 1, func(t *token) bool { return t.is(copula, equal, as) || t.text == "(" })

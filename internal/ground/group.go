@@ -33,7 +33,7 @@ func (p *parser) readGroups() {
 			next.isEntity() && t.is(by) && !next.isColumn() && next.nouns[0].table == p.Table:
 			t.used, p.eachEntity = true, true
 		case t.is(by) && p.ranks(at):
-		case t.is(by) && !measured && p.any(0, i, func(o *token) bool { return o.isColumn() && !o.used && !o.isValue() && !o.is(filler) }):
+		case t.is(by) && !measured && p.any(0, i, func(o *token) bool { return o.isColumn() && !o.used && !o.isValue() && !o.is(filler) && !o.isNoun() }):
 			t.used = next.isColumn() // "follow-up by arm" only shows both
 		default:
 			for ; p.readGroup(at); at = p.seek(at+2, 1, tagged(by, article, and)) {

@@ -62,6 +62,9 @@ const longestForm = 5
 
 // nameColumns offers, for each span that starts at word i, the columns whose headers hold its words.
 func (s *segmenter) nameColumns(i int) {
+	if s.words[i].Key == "" {
+		return
+	}
 	var headers []*header
 	for j := i + 1; j <= min(i+longestForm, len(s.words)); j++ {
 		headers = addOnce(headers, s.parts[s.key(i, j)]...)

@@ -38,7 +38,9 @@ func (p *parser) readLogic() {
 	if at := p.find(0, tagged(share)); at >= 0 {
 		base, part = p.splitShare(at, clauses)
 		if len(part) > 0 {
-			p.use(at)
+			for _, t := range p.tokens {
+				t.used = t.used || t.is(share)
+			}
 			p.Measures = append(p.Measures, reading.Measure{Func: reading.Share, Column: p.countedAfter(at).Column, Part: conjoin(part)})
 		}
 	}

@@ -79,6 +79,10 @@ func (p *parser) readCount(i int) {
 	at := p.headAfter(i)
 	head := p.at(at)
 	p.use(i)
+	// "…and how many they enrolled"
+	if size := p.seek(i+1, 1, tagged(anaphor, asks, by)); at < 0 && size > i+1 && p.at(size).names(hasRole(sizeRole)) && p.any(0, i, (*token).isEntity) {
+		return
+	}
 	if p.Having != nil {
 		p.CountGroups = !p.filtersGroups && i < p.find(0, func(t *token) bool { return t.number != "" })
 		return

@@ -43,7 +43,7 @@ func (p *parser) negate(c *reading.Condition, col *column) *reading.Condition {
 		flipped.Phrase, flipped.Start, flipped.End = c.Phrase, c.Start, c.End
 		return flipped
 	}
-	aboutRows := slices.ContainsFunc(p.tokens, func(t *token) bool { return t.is(row) || t.isNoun() && !t.isEntity() }) && !slices.ContainsFunc(p.tokens, (*token).isEntity)
+	aboutRows := slices.ContainsFunc(p.tokens, func(t *token) bool { return t.is(row) || t.isNoun() && !t.isEntity() }) && !slices.ContainsFunc(p.tokens, (*token).isEntity) || p.says(sameRow)
 	// "Not a combination" is only another way to say "a monotherapy".
 	aboutRows = aboutRows || col != nil && col.role == therapyTypeRole
 	never := slices.ContainsFunc(c.Leaves(), func(leaf *reading.Condition) bool {

@@ -215,6 +215,10 @@ func (x *lexicon) stands(c *column, h hit, a glossary.Alias, family []*glossary.
 		return false // a short abbreviation in lower case is likelier an ordinary word
 	case role == diseaseRole && x.words.Common[a.Key]: // a bare organ
 		return !x.withinAnother(cell, h, family) && (c.isItem(h) || x.namesCancer(cell, h))
+	case role == sponsorRole && strings.HasPrefix(cell[h.end:], ", "):
+		// "National Cancer Institute, Naples" is another body, but "Genentech, Inc." is not.
+		next, _ := glossary.Next(cell, h.end+1)
+		return x.tagged(next.Key, company)
 	case role == diseaseRole, role == treatmentRole:
 		return true
 	}

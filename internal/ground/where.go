@@ -186,6 +186,7 @@ func (p *parser) storedMatches(i int, v *value) []*match {
 	for _, prefer := range []func(*match) bool{
 		func(m *match) bool { return m.column.role != "collaborator" && m.column.role != locationRole },
 		func(m *match) bool { return m.item },
+		func(m *match) bool { return m.column.Column == p.Table.Key },
 		func(m *match) bool { return m.column.Table == p.Table },
 	} {
 		if preferred := keep(matches, prefer); len(preferred) > 0 {

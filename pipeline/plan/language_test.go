@@ -96,6 +96,9 @@ func TestNumbers(t *testing.T) {
 
 func TestLogic(t *testing.T) {
 	expect(t, "traps.sql", map[string]string{
+		"PFS but not OS as primary":                      "3, 6, 9",
+		"nivo without ipi in the same arm":               "1",
+		"solid tumours in phase 2":                       "3, 4, 9",
 		"nivo/ipi":                                       "1, 5",
 		"nivo trials without ipi":                        "",
 		"ipi outside melanoma":                           "1",
@@ -124,6 +127,10 @@ func TestFiguresAreOfTrialsNotRows(t *testing.T) {
 		"trials with more than one paper":          "1 2",
 		"how many trials have more than one paper": "1",
 		"the 2 largest trials":                     "1, 6",
+		"patients per phase":                       "Phase 1 40, Phase 2 600, Phase 3 2700",
+		"papers per year since 2021":               "2021 2, 2022 2",
+		"how many phase 1 and how many phase 2":    "Phase 1 1, Phase 2 3",
+		"median sample size":                       "350",
 		"smallest trial":                           "8",
 		"longest follow-up":                        "3",
 	})
@@ -181,7 +188,7 @@ func TestRegistryDownload(t *testing.T) {
 		"completed but no results posted": "5",
 		"example pharma trials":           "1, 2",
 		"example pharma as sponsor or collaborator": "1, 2, 4",
-		"trials with a collaborator":                "2, 4",
+		"trials with a collaborator":                "2, 4, 5",
 		"started in 2020":                           "1, 3",
 		"started after 2020":                        "2, 5",
 		"started before june 2020":                  "1, 4",
@@ -191,6 +198,8 @@ func TestRegistryDownload(t *testing.T) {
 		"NCT90000009":                               "",
 		"trials by start year":                      "2018 1, 2020 2, 2021 1, 2024 1",
 		"sponsors with 3+ trials":                   "Sample University 3",
+		"trials w/ results posted":                  "4",
+		"trials with NCI as a collaborator":         "",
 		"trials from 2020":                          pass,
 		"trials with over 100 patients":             pass,
 	})
