@@ -143,7 +143,7 @@ func TestADoubtfulQueryIsNeverAnAnswer(t *testing.T) {
 		"advice as a cell":     {"list the trials", `{}`, `{"sql": "SELECT 'Give 200 mg' FROM trials"}`},
 		"dropped words":        {pretreated, `{}`, `{"sql": "` + countMelanoma + `"}`},
 		"a false account":      {pretreated, `{}`, `{"sql": "` + countMelanoma + `", "words": [{"phrase": "frail", "column": "disease"}]}`},
-		"a predicate, ignored": {pretreated, `{"parts": [{"question": "?", "value": "frail"}]}`, `{"sql": "` + countMelanoma + `", "words": [{"phrase": "frail"}]}`},
+		"a predicate, ignored": {pretreated, `{"parts": [{"question": "?", "column": "status", "value": "frail"}]}`, `{"sql": "` + countMelanoma + `", "words": [{"phrase": "frail"}]}`},
 		"a value not stored":   {pretreated, `{}`, `{"sql": "` + countMelanoma + ` AND status = 'Frail'"}`},
 	} {
 		p, server := sampleWithModel(t, playing(c.decomposition, c.query))

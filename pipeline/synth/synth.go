@@ -137,9 +137,12 @@ func (s *session) decompose(ctx context.Context) (answerable bool, err error) {
 		if p.Question == "" || repeated || len(p.Question) > longestPart || len(p.Column+p.Operator+p.Value) > longestPart || len(s.trace.Parts) == mostParts {
 			continue
 		}
+		columns := columnsNamed(s.Profile, p.Column)
+		if len(columns) == 0 { // an invented column would mislead the next call
+			p = SubQuestion{Question: p.Question}
+		}
 		s.gate.Heard(p.Question, p.Column, p.Operator, p.Value)
-		s.trace.Parts = append(s.trace.Parts, p)
-		s.focus = append(columnsNamed(s.Profile, p.Column), s.focus...)
+		s.trace.Parts, s.focus = append(s.trace.Parts, p), append(columns, s.focus...)
 	}
 	for _, name := range reply.Tables {
 		if t := s.Profile.Table(strings.Trim(name, `"`)); t != nil {
