@@ -12,6 +12,7 @@ import (
 
 const (
 	width, height = 900, 520
+	tallest       = 1024 // Teams shows no larger picture
 	margin        = 28
 	top           = 96 // below the title and the unit
 	textSize      = 12

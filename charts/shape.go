@@ -158,7 +158,7 @@ func (p *plot) arrange(timed bool) {
 			}
 		}
 	}
-	switch most := mostBars / len(p.series) * min(len(p.series), 2); {
+	switch most := min(mostBars, (tallest-top-p.legendHeight()-margin)/p.rowHeight()); {
 	case timed && len(p.series) == 1 && len(order) > 3:
 		if p.kind = line; p.labels[0] == blank {
 			order, p.notes = order[1:], append(p.notes, "not shown: "+number(p.series[0][0])+" with no date")
