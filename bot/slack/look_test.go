@@ -31,7 +31,7 @@ func phone(t *testing.T) (look func(name string, blocks slacktest.Blocks)) {
 	}
 	return func(name string, blocks slacktest.Blocks) {
 		page := filepath.Join(t.TempDir(), "page.html")
-		must(os.WriteFile(page, []byte(pipe(t, encode(blocks), node, "testdata/render.mjs", renderer)), 0o600))
+		must(os.WriteFile(page, []byte(testenv.Pipe(t, encode(blocks), node, "testdata/render.mjs", renderer)), 0o600))
 		must(chromedp.Do(ctx, chromedp.EmulateViewport(390, 200), chromedp.Navigate("file://"+page)))
 		if *screenshots != "" {
 			picture, err := chromedp.Run(ctx, chromedp.FullScreenshot(100))

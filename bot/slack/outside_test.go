@@ -1,30 +1,15 @@
 package slack
 
 import (
-	"bytes"
-	"math/rand/v2"
-	"os/exec"
 	"strings"
 	"testing"
 
 	slackapi "github.com/slack-go/slack"
 
 	"trialbot/bot"
+	"trialbot/bot/bottest"
 	"trialbot/internal/testenv"
 )
-
-// pipe runs a program on input, and returns what it prints.
-func pipe(t *testing.T, input []byte, program string, args ...string) string {
-	t.Helper()
-	var complaints bytes.Buffer
-	command := exec.CommandContext(t.Context(), program, args...)
-	command.Stdin, command.Stderr = bytes.NewReader(input), &complaints
-	output, err := command.Output()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", program, err, &complaints)
-	}
-	return string(output)
-}
 
 func TestSlacksPythonSDKAcceptsOurBlocks(t *testing.T) {
 	t.Parallel()
@@ -37,16 +22,16 @@ func TestSlacksPythonSDKAcceptsOurBlocks(t *testing.T) {
 	}
 	payloads := wrong
 	for seed := range uint64(40) {
-		g := awkward{rand.New(rand.NewPCG(seed, 3))}
-		reply := g.reply()
+		g := bottest.NewAwkward(seed, 3)
+		reply := g.Reply()
 		payloads = append(payloads, fullLayout.message(reply).blocks, plainLayout.message(reply).blocks,
-			noticeModal("Title", reply), formModal(g.form(), bot.Place{}))
+			noticeModal("Title", reply), formModal(g.Form(), bot.Place{}))
 	}
 	var input []byte
 	for _, payload := range payloads {
 		input = append(append(input, encode(payload)...), '\n')
 	}
-	verdicts := strings.Split(strings.TrimSpace(pipe(t, input, python, "testdata/validate.py")), "\n")
+	verdicts := strings.Split(strings.TrimSpace(testenv.Pipe(t, input, python, "testdata/validate.py")), "\n")
 	if len(verdicts) != len(payloads) {
 		t.Fatalf("%d verdicts on %d payloads", len(verdicts), len(payloads))
 	}

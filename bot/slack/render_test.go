@@ -1,13 +1,12 @@
 package slack
 
 import (
-	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"trialbot/bot"
+	"trialbot/bot/bottest"
 	"trialbot/bot/slack/slacktest"
 	"trialbot/pipeline/present"
 )
@@ -24,91 +23,7 @@ func tableOf(columns []string, rows ...[]string) *bot.Table {
 	return t
 }
 
-const registry = "https://registry.example/"
-
-// awkward makes replies and forms of any size, from text that Slack would act on if it could.
-type awkward struct{ *rand.Rand }
-
-var pieces = []string{
-	"<!channel>", "<@U0BOT>", "<#C1|x>", "<!subteam^S1>", "@here", "<https://example.org|click>", "https://example.org", "www.example.org",
-	"*bold*", "_it_", "~no~", "`code`", "```", ":smile:", "&amp;", "<", ">", "&", "\n", " ", "\"", "\\", "\x00", "\xff", "😀", "試験", "12.5", "pembrolizumab",
-}
-
-// upTo is mostly small, and now and then the limit itself.
-func (g awkward) upTo(limit int) int {
-	if g.IntN(12) == 0 {
-		return limit
-	}
-	return g.IntN(min(limit, 6) + 1)
-}
-
-func (g awkward) text(most int) string {
-	var b strings.Builder
-	for range g.upTo(most) {
-		b.WriteString(pieces[g.IntN(len(pieces))])
-	}
-	return b.String()
-}
-
-func (g awkward) buttons(most int) (list []bot.Button) {
-	for i := range g.upTo(most) {
-		list = append(list, bot.Button{Label: bot.Shorten(g.text(40), 75), Action: fmt.Sprintf("%0*d", 1+g.upTo(99), i)})
-	}
-	return list
-}
-
-func (g awkward) table() *bot.Table {
-	t := &bot.Table{Total: g.IntN(10_000), Unit: g.text(3)}
-	for range g.upTo(30) {
-		t.Columns = append(t.Columns, g.text(20))
-	}
-	for range g.upTo(150) {
-		row := make([]present.Cell, len(t.Columns))
-		for i := range row {
-			row[i] = present.Cell{Text: g.text(30), Link: []string{"", "", "", registry + "1", "javascript:x", "https://"}[g.IntN(6)]}
-		}
-		t.Rows = append(t.Rows, row)
-	}
-	return t
-}
-
-func (g awkward) sections() (list []bot.Section) {
-	for range g.upTo(30) {
-		s := bot.Section{Title: g.text(30), Buttons: g.buttons(2)}
-		for range g.upTo(20) {
-			s.Lines = append(s.Lines, g.text(100))
-		}
-		for range g.upTo(8) {
-			s.Findings = append(s.Findings, bot.Finding{Label: "Value error", Severe: g.IntN(2) == 0, Text: g.text(100)})
-		}
-		list = append(list, s)
-	}
-	if len(list) > 0 {
-		list[g.IntN(len(list))].Table = g.table()
-		list[g.IntN(len(list))].Code = strings.ToValidUTF8(g.text(2500), "")
-	}
-	return list
-}
-
-func (g awkward) reply() bot.Reply {
-	return bot.Reply{Key: g.text(3), Headline: g.text(500), Sections: g.sections(), Footer: g.text(500), Buttons: g.buttons(12)}
-}
-
-func (g awkward) form() bot.Form {
-	f := bot.Form{ID: "form", Title: bot.Shorten(g.text(20), 24), Submit: "Save", Sections: g.sections()}
-	for i := range f.Sections {
-		f.Sections[i].Buttons = nil
-	}
-	for i, kind := range []bot.FieldKind{bot.TextField, bot.CodeField, bot.OneOf, bot.AnyOf}[g.IntN(5):] {
-		field := bot.Field{Name: fmt.Sprint("f", i), Kind: kind, Label: g.text(500), Hint: g.text(500), Error: g.text(500)}
-		field.Value = clip(g.text(1000), bot.MaxInput)
-		for j := range 1 + g.upTo(9) {
-			field.Options = append(field.Options, bot.Option{Value: fmt.Sprint(j), Label: bot.Shorten(g.text(40), 75), Chosen: g.IntN(2) == 0})
-		}
-		f.Fields = append(f.Fields, field)
-	}
-	return f
-}
+const registry = bottest.Registry
 
 func wantInert(t *testing.T, seed uint64, live []string) {
 	t.Helper()
@@ -123,7 +38,7 @@ func TestAnyReplyFitsStaysTextAndKeepsItsSQL(t *testing.T) {
 	r.Unlimit("chat.postMessage", "chat.update", "chat.postEphemeral", "files.getUploadURLExternal", "files.completeUploadExternal")
 	attached := 0
 	for seed := range uint64(120) {
-		reply := awkward{rand.New(rand.NewPCG(seed, 1))}.reply()
+		reply := bottest.NewAwkward(seed, 1).Reply()
 		m, posted := r.post(reply)
 		if err := r.adapter.Whisper(t.Context(), posted.Place, asker, reply); err != nil || len(r.Refusals()) > 0 {
 			t.Fatalf("seed %d: refused; %v", seed, err)
@@ -155,7 +70,7 @@ func TestAnyFormFitsAndStaysText(t *testing.T) {
 	r.Unlimit("views.open", "views.update")
 	m, _ := r.post(withForm)
 	for seed := range uint64(60) {
-		form := awkward{rand.New(rand.NewPCG(seed, 2))}.form()
+		form := bottest.NewAwkward(seed, 2).Form()
 		forms <- form
 		view := openModal(r.Server, m, "Edit")
 		wantInert(t, seed, view.Blocks.Live())

@@ -44,10 +44,10 @@ func block(runs []object) []object {
 func paragraph(text string, style object) []object { return block(runs(text, style)) }
 
 var markup = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("[*\\[\\]`~\\\\]|\\b_|_\\b|<[a-zA-Z/!]|\\{\\{|://|(?i:www)\\.")
+	return regexp.MustCompile("[*\\[\\]`~\\\\]|\\b_|_\\b|<[a-zA-Z/!]|\\{\\{+|://|(?i:www)\\.")
 })
 
-var lookalikes = strings.NewReplacer("*", "∗", "[", "［", "]", "］", "`", "'", "~", "∼", `\`, "＼", "_", "＿", "<", "‹", "{{", "{ {", ":", "∶", ".", "․")
+var lookalikes = strings.NewReplacer("*", "∗", "[", "［", "]", "］", "`", "'", "~", "∼", `\`, "＼", "_", "＿", "<", "‹", "{", "｛", ":", "∶", ".", "․")
 
 // inert is for the few strings that cannot be runs, such as an option's title. Clients differ on
 // escapes, so what could be markup is swapped for characters that look like it.

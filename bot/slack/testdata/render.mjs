@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import process from "node:process";
+import { text } from "node:stream/consumers";
 
 const require = createRequire(`${process.argv[2]}/`);
 const { createElement } = require("react");
@@ -9,7 +10,7 @@ const { renderToStaticMarkup } = require("react-dom/server");
 const { Message } = require("slack-blocks-to-jsx");
 
 /** @type {unknown[]} */
-const blocks = JSON.parse(readFileSync(0, "utf8"));
+const blocks = JSON.parse(await text(process.stdin));
 const style = readFileSync(require.resolve("slack-blocks-to-jsx/dist/style.css"), "utf8");
 const logo = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' style='background:teal'/>";
 const message = renderToStaticMarkup(createElement(Message, { blocks, logo, name: "trialbot", theme: "light" }));
