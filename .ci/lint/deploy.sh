@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Checks deploy/ and the Dockerfile as far as can be done without a container engine, with the tools
+# of .ci/setup/deploy.sh.
+(
+  set -euo pipefail
+  PATH=$PWD/.ci/tools/deploy/bin:$PATH work=$(mktemp -d)
+  trap 'rm -rf "$work"' EXIT
+
+  least=image=trialbot:1,secret=chat
+  most=$least,metrics=true,ingress.host=bot.example,workers.secret=redis,workers.maxReplicas=4,env.TRIALBOT_RETENTION_DAYS=30
+  most+=,data.volume.persistentVolumeClaim.claimName=trials
+  renders() {
+    helm lint --quiet --strict deploy/helm --set "$1"
+    diff <(helm template trialbot deploy/helm --set "$1" | sed -n 's/^kind: //p' | sort | xargs) <(echo "$2")
+  }
+  renders "$least" "Service StatefulSet"
+  renders "$most" "Deployment HorizontalPodAutoscaler Ingress Service StatefulSet"
+
+  cp deploy/compose.yaml "$work"
+  printf 'RUN_AS=1000:1000\nREDIS_PASSWORD=password\n' >"$work/.env"
+  docker-compose --file "$work/compose.yaml" config --quiet
+
+  deploy/teams/package.sh 00000000-0000-4000-8000-000000000000 https://hospital.example "$work/teams.zip" >/dev/null
+
+  # The Dockerfile's own build command, on what .dockerignore lets through.
+  mkdir "$work/src"
+  sed -n 's/^!//p' .dockerignore | xargs cp -r -t "$work/src"
+  find "$work/src" \( -name testdata -o -name '*_test.go' \) -prune -exec rm -r {} +
+  build=$(sed -n 's/^RUN \(.* go build .*\)/\1/p' Dockerfile)
+  cd "$work/src"
+  sh -c "$build"
+  env -i TRIALBOT_STATE="$work/state" ./trialbot doctor >/dev/null
+)
