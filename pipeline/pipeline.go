@@ -74,7 +74,13 @@ func (p *Pipeline) Close() error {
 }
 
 // Ground reads q with the terms learned so far.
-func (p *Pipeline) Ground(ctx context.Context, q Question) *ground.Result {
+func (p *Pipeline) Ground(ctx context.Context, q Question) (asked *ground.Result) {
+	defer func() {
+		// A fault in the grammar must cost one question, not a whole batch or the bot.
+		if recover() != nil {
+			asked = &ground.Result{Unplaced: []ground.Phrase{{Text: q.Text, End: len(q.Text)}}}
+		}
+	}()
 	return p.reader(ctx).Read(q.Text, q.Context...)
 }
 

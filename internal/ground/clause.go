@@ -131,7 +131,9 @@ func (p *parser) link(c *clause, k int) reading.Op {
 		}
 		return reading.And
 	}
-	insists := p.any(c.from()-2, c.to()+3, tagged(both))
+	// "A monotherapy arm and a combination arm" are two things that one trial had.
+	twoArms := listed && p.at(a.from-1).is(some) && p.at(b.from-1).is(some) && !col.PerEntity
+	insists := p.any(c.from()-2, c.to()+3, tagged(both)) || twoArms
 	switch {
 	case col.role == treatmentRole || col.role == controlRole:
 		return p.linkTreatments(c, a, b, listed && !insists, says(slash))
@@ -152,7 +154,7 @@ func (p *parser) link(c *clause, k int) reading.Op {
 	return reading.And
 }
 
-// choiceLabel returns the stored label, such as "Chemo/TKI", that "a or b" may be the wording of.
+// choiceLabel returns the stored label, of the form "a/b", that "a or b" may be the wording of.
 func choiceLabel(a, b *atom) string {
 	if a.column == b.column && a.column.role == controlRole {
 		for _, cell := range shared(a.cond.Values, b.cond.Values) {

@@ -36,6 +36,9 @@ func (p *parser) completeEllipses() {
 				}
 			}
 		}
+		if t.hasRole("biomarker") && (p.at(i-1).is(plus, slash, with) || next.is(plus, slash) && p.at(i+2).isValue()) && p.partners() > 0 {
+			phrases = append(phrases, t.text+" inhibitor") // "BRAF/MEK + IO"
+		}
 		for _, phrase := range phrases {
 			if whole, _ := p.Reader.tokens(phrase); len(whole) == 1 && len(whole[0].values) > 0 && phrase != t.text {
 				*t = token{text: t.text, full: phrase, key: whole[0].key, start: t.start, end: t.end, values: whole[0].values}

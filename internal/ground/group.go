@@ -22,8 +22,13 @@ func (p *parser) readGroups() {
 			if p.any(i+1, len(p.tokens), tagged(by)) {
 				continue
 			}
-			if !p.at(at).isColumn() || p.at(at).used {
+			if !p.at(at).isColumn() || p.at(at).used || p.at(at).isNoun() {
 				at = p.seek(i-1, -1, tagged(of))
+			}
+			if !p.at(at).isColumn() { // "distribution of trials across cancer types"
+				at = p.find(i, func(o *token) bool {
+					return o.isColumn() && !o.isNoun() && !o.isValue() && p.any(i, len(p.tokens), tagged(across))
+				})
 			}
 		}
 		next := p.at(at)

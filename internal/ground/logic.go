@@ -194,7 +194,7 @@ func (p *parser) joinAlternatives(clauses []*clause) []*clause {
 	for k := 1; k < len(clauses); k++ {
 		left, right := clauses[k-1], clauses[k]
 		at := p.find(left.to()+1, func(t *token) bool { return t.free(or) })
-		if at < 0 || at > right.from() || isNegative(left.cond) && left.atoms[0].negator.start < p.at(left.from()).start {
+		if at < 0 || at > right.from() || left.atoms[0].negator != nil && left.atoms[0].negator.start < p.at(left.from()).start {
 			continue
 		}
 		reach := 0

@@ -24,7 +24,7 @@ func (p *parser) readMeasures() {
 	if at := p.find(0, func(t *token) bool { return !t.used && t.names(hasRole(sizeRole)) }); at >= 0 && len(p.Measures) == 0 && len(p.Groups) > 0 && p.at(at+1).is(by) {
 		p.readTotal(at, at) // "patients per cancer type"
 	}
-	// "Total sample size" is a column, but across trials it is their sum.
+	// A header may begin with "total", but across trials the word asks for a sum.
 	if at := p.find(0, func(t *token) bool { return !t.used && t.names(hasRole(sizeRole)) && !t.is(filler) }); at >= 0 && len(p.Measures) == 0 && p.says(across) && containsFold(p.at(at).text, "total") {
 		p.addMeasure(reading.Sum, p.one(at, p.at(at).best()))
 	}
@@ -117,7 +117,7 @@ func (p *parser) readTotal(i, at int) {
 	if k := slices.IndexFunc(p.atoms, func(a *atom) bool {
 		return a.column != nil && (a.column.role == treatmentRole || a.column.role == controlRole)
 	}); k >= 0 &&
-		(!p.any(0, len(p.tokens), func(t *token) bool { return t.isEntity() || t.is(anaphor) }) || p.any(at, p.atoms[k].from, tagged(receives)) && !p.any(at, p.atoms[k].from, (*token).isEntity)) {
+		(!p.any(0, len(p.tokens), func(t *token) bool { return t.isEntity() || t.is(anaphor) }) && head.is(after) || p.any(at, p.atoms[k].from, tagged(receives)) && !p.any(at, p.atoms[k].from, (*token).isEntity)) {
 		p.lacks(head, "the number of patients in each arm")
 	}
 	if !p.clinical && p.at(i).is(count) && p.Where == nil && len(p.Groups) == 0 && !p.says(sum) {
@@ -155,7 +155,10 @@ func (p *parser) readAggregate(i int) {
 		switch at = p.find(0, func(o *token) bool {
 			return o.names(measurable) && !o.is(filler) && (!o.used || slices.Contains(p.Show, o.best()[0].Column))
 		}); {
-		case t.is(sum) && (head.isNoun() || p.says(count) && at < 0):
+		case t.is(sum) && (head.isNoun() || at < 0 && (p.says(count) || p.at(i-1).isNoun() || p.earlier != nil && len(p.earlier.Measures) == 0) && !p.any(0, len(p.tokens), func(o *token) bool { return o.names(measurable) })):
+			if p.at(i - 1).isNoun() {
+				head = p.at(i - 1)
+			}
 			p.use(i)
 			if !p.says(count) {
 				p.appendMeasure(p.countOf(head))
@@ -171,6 +174,9 @@ func (p *parser) readAggregate(i int) {
 	}
 	if len(columns) == 0 {
 		return
+	}
+	for _, o := range p.tokens { // "on average, how many patients did they enrol"
+		o.used = o.used || o != p.at(at) && !o.isValue() && slices.Equal(o.best(), columns) && o.names(hasRole(sizeRole))
 	}
 	if t.is(sum) && columns[0].role == sizeRole && at >= 0 {
 		t.used = true

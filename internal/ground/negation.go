@@ -16,6 +16,12 @@ func (p *parser) bindNegations() {
 		if k < 0 {
 			k = slices.IndexFunc(p.atoms, func(a *atom) bool { return a.from > i && a.from <= j })
 		}
+		// "Did not include X in the meta-analysis" denies the inclusion, not X.
+		if flag := slices.IndexFunc(p.atoms, func(a *atom) bool {
+			return a.from > i && a.column != nil && a.column.isFlag() && p.at(p.seek(a.from-1, -1, tagged(article))).key == "in"
+		}); flag >= 0 && p.at(i+1).is(includes) {
+			k = flag
+		}
 		if k < 0 || p.atoms[k].negator != nil {
 			continue
 		}

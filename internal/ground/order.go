@@ -123,8 +123,14 @@ func (p *parser) rankedBy(i, next int) *column {
 			return p.one(at, p.at(at).candidates(fits))
 		}
 	}
+	if before := p.seek(i-1, -1, tagged(article)); role == "" && !p.at(next).names(fits) && p.at(before).names(fits) && !p.at(before).used {
+		next = before // "accrued the most"
+	}
 	if p.at(next).isNoun() && p.at(next+1).names(fits) && !p.at(next+1).used {
 		next++
+	}
+	if t := p.at(i + 1); t.names(fits) && t.isValue() && !t.isFound() {
+		next = i + 1
 	}
 	if t := p.at(next); t.names(fits) && (role != "duration" || t.names(func(c *column) bool { return c.months > 0 || !p.clinical })) {
 		return p.one(next, t.candidates(fits))

@@ -19,8 +19,8 @@ func (p *parser) readValues() {
 		case t.cue == nil && t.isAlways():
 			t.used = true
 		case len(t.values) == 0, t.cue == nil && t.isColumn() && p.asksFor(i):
-		case t.cue == nil && p.at(i+1).is(status, details) && t.hasRole("publication type") && t.isFound():
-			p.use(i, i+1) // "original publication status"
+		case t.cue == nil && (p.at(i+1).is(status, details) || p.inColumnList(i)) && t.hasRole("publication type") && t.isFound():
+			p.use(i) // "original publication status"
 			p.Show = addOnce(p.Show, t.values[0].matches[0].column.Column)
 		default:
 			p.placeValue(i)

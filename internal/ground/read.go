@@ -46,6 +46,7 @@ type atom struct {
 func (r *Reader) read(text string, earlier *Result) *Result {
 	p := &parser{Reader: r, Result: &Result{}, text: text}
 	p.tokens, p.Substitutions = r.tokens(text)
+	p.setAside()
 	if p.follows(earlier) {
 		p.earlier, p.FollowUp = earlier, true
 	}
@@ -53,7 +54,7 @@ func (r *Reader) read(text string, earlier *Result) *Result {
 		return p.Result
 	}
 	for _, rule := range []func(){
-		p.completeEllipses, p.chooseTable, p.liftColumns, p.readLimit, p.readGroups, p.readNumbers, p.readBlanks,
+		p.completeEllipses, p.tidy, p.chooseTable, p.liftColumns, p.readLimit, p.readGroups, p.readNumbers, p.readBlanks,
 		p.readFlags, p.readCues, p.readValues, p.readRelations, p.readLogic,
 		p.readMeasures, p.readOrder, p.readShown, p.carryOver, p.checkShape, p.listUnplaced,
 	} {
@@ -122,9 +123,7 @@ func (p *parser) addAtom(cond *reading.Condition, c *column, head, from, to int)
 // unplace records that tokens i to j cannot be read, though each may be known.
 func (p *parser) unplace(i, j int) {
 	start, end := p.at(max(i, 0)).start, p.at(min(j, len(p.tokens)-1)).end
-	if !slices.ContainsFunc(p.Unplaced, func(u Phrase) bool { return u.Start == start && u.End == end }) {
-		p.Unplaced = append(p.Unplaced, Phrase{Text: p.text[start:end], Start: start, End: end})
-	}
+	p.Unplaced = addOnce(p.Unplaced, Phrase{Text: p.text[start:end], Start: start, End: end})
 	for k := i; k <= j; k++ {
 		p.use(k)
 	}

@@ -50,7 +50,6 @@ func (r *Result) Complete() bool {
 type Phrase struct {
 	Text       string
 	Start, End int
-	Nearest    []string // what it resembles, where a caller has looked that up
 }
 
 // Tie is a phrase with several plausible readings.

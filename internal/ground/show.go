@@ -74,6 +74,11 @@ func (p *parser) showImplied(i int) {
 	case role == authorRole && !p.clinical && p.any(0, len(p.tokens), (*token).isNoun):
 	case role == timeRole && p.says(conducts) && len(p.withRole(startRole)) == 0:
 		p.lacks(p.at(i), startRole)
+	case p.clinical && p.Where != nil && !p.lookup && (role == authorRole || !p.says(conducts)) && role != timeRole:
+		// "Who tested nivolumab?" and "where was ORR primary?" ask for the trials.
+		for _, c := range append(columns, p.withRole(sponsorRole)...) {
+			p.Show = addOnce(p.Show, c.Column)
+		}
 	case len(columns) == 0 || role == authorRole:
 		p.unplace(i, i)
 	default:

@@ -122,9 +122,11 @@ const (
 	after      tag = "after"    // adds nothing after a value: "breast cancer", "PD-1 inhibitor"
 	tests      tag = "tests"    // what follows is the experimental treatment
 	conducts   tag = "conducts" // a year that follows is when the trial ran
-	company    tag = "company"  // ends the name of a firm
-	sameRow    tag = "samerow"  // keeps a negation to one row of a trial
-	receives   tag = "receive"  // said of patients, not of trials
+	occasion   tag = "occasion" // why a question is asked
+	doublet    tag = "doublet"
+	company    tag = "company" // ends the name of a firm
+	sameRow    tag = "samerow" // keeps a negation to one row of a trial
+	receives   tag = "receive" // said of patients, not of trials
 	anyArm     tag = "anyarm"
 )
 

@@ -121,17 +121,16 @@ func (c *coverage) differs(ask *reading.Condition, filters []*filter) Finding {
 
 // mayBeUnplaced reports whether a phrase that was not understood could stand for leaf.
 func (c *coverage) mayBeUnplaced(leaf *reading.Condition) bool {
-	phrases := c.asked.Unplaced
 	if tie := c.asked.Tie; tie != nil {
-		tied := ground.Phrase{Text: tie.Phrase}
+		tied := &reading.Condition{Phrase: tie.Phrase}
 		for _, choice := range tie.Choices {
-			tied.Nearest = append(tied.Nearest, choice.Label)
+			tied.Terms = append(tied.Terms, choice.Label)
 		}
-		phrases = append(slices.Clip(phrases), tied)
+		if sharesTerm(tied, leaf) {
+			return true
+		}
 	}
-	return slices.ContainsFunc(phrases, func(p ground.Phrase) bool {
-		return sharesTerm(&reading.Condition{Phrase: p.Text, Terms: p.Nearest}, leaf)
-	})
+	return slices.ContainsFunc(c.asked.Unplaced, func(p ground.Phrase) bool { return sharesTerm(&reading.Condition{Phrase: p.Text}, leaf) })
 }
 
 // usesNumberOf reports whether the query has a bound of ask, which a partial reading may have

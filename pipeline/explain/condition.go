@@ -8,30 +8,10 @@ import (
 	"trialbot/internal/reading"
 )
 
-// verb is a way to test a column, in its three senses.
-type verb struct{ yes, not, never string }
-
-var (
-	is          = verb{"is", "is not", "is never"}
-	contains    = verb{"contains", "does not contain", "never contains"}
-	includes    = verb{"includes", "does not include", "never includes"}
-	hasWord     = verb{"contains the word", "does not contain the word", "never contains the word"}
-	startsWith  = verb{"starts with", "does not start with", "never starts with"}
-	endsWith    = verb{"ends with", "does not end with", "never ends with"}
-	numberTests = map[reading.Op]string{
-		reading.Equal: "%", reading.Less: "less than %", reading.AtMost: "at most %",
-		reading.Greater: "more than %", reading.AtLeast: "at least %",
-	}
-	dateTests = map[reading.Op]string{
-		reading.Equal: "in %", reading.Less: "before %", reading.AtMost: "% or earlier",
-		reading.Greater: "after %", reading.AtLeast: "% or later",
-	}
-)
-
 // claim says that a column passes a test with one of the objects.
 type claim struct {
 	column  *profile.Column
-	verb    verb
+	verb    reading.Verb
 	objects []string
 }
 
@@ -39,21 +19,21 @@ type claim struct {
 func (w wording) claim(c *reading.Condition) *claim {
 	switch c.Op {
 	case reading.Blank:
-		return &claim{c.Column, is, []string{"blank"}}
+		return &claim{c.Column, reading.VerbIs, []string{"blank"}}
 	case reading.Is, reading.Has:
 		return w.textClaim(c)
 	case reading.Or:
 		return w.merged(c.Parts)
 	}
-	tests := numberTests
+	tests := reading.NumberTests
 	if c.Column != nil && (c.Column.Kind == profile.Date || holdsYears(c.Column) && (c.Op == reading.Less || c.Op == reading.Greater)) {
-		tests = dateTests
+		tests = reading.DateTests
 	}
 	if test := tests[c.Op]; test != "" {
 		if c.Op == reading.Equal && len(c.Bound) > len("2006-01") {
 			test = "%"
 		}
-		return &claim{c.Column, is, []string{strings.Replace(test, "%", c.Bound, 1)}}
+		return &claim{c.Column, reading.VerbIs, []string{strings.Replace(test, "%", c.Bound, 1)}}
 	}
 	return nil
 }
@@ -90,7 +70,7 @@ func (w wording) column(c *profile.Column) string {
 
 func (w wording) condition(c *reading.Condition) string {
 	if one := w.claim(c); one != nil {
-		return w.column(one.column) + " " + one.verb.yes + " " + strings.Join(one.objects, " or ")
+		return w.column(one.column) + " " + one.verb.Yes + " " + strings.Join(one.objects, " or ")
 	}
 	switch c.Op {
 	case reading.And, reading.Or:
@@ -101,7 +81,7 @@ func (w wording) condition(c *reading.Condition) string {
 		return strings.Join(parts, " "+string(c.Op)+" ")
 	case reading.Not:
 		if one := w.claim(c.Parts[0]); one != nil {
-			return w.denial(one, one.verb.not)
+			return w.denial(one, one.verb.Not)
 		}
 		return "not (" + w.condition(c.Parts[0]) + ")"
 	case reading.Never, reading.Ever:
@@ -143,7 +123,7 @@ func (w wording) acrossRows(c *reading.Condition) string {
 	case one == nil:
 		return "in " + some + " row (" + w.condition(part) + ")"
 	case c.Op == reading.Never:
-		return w.denial(one, one.verb.never)
+		return w.denial(one, one.verb.Never)
 	}
 	return w.condition(part) + " in some row"
 }

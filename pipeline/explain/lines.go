@@ -145,7 +145,7 @@ func (w wording) remark(c, where *reading.Condition) string {
 			continue
 		}
 		combined := !test.Column.Complete || slices.ContainsFunc(test.Values, func(v string) bool { return len(test.Column.Items(v)) > 1 })
-		if one := w.claim(test); combined && one != nil && one.verb != is {
+		if one := w.claim(test); combined && one != nil && one.verb != reading.VerbIs {
 			return ", alone or in combination"
 		}
 	}

@@ -95,7 +95,7 @@ func asked(r *reading.Reading) []*profile.Column {
 }
 
 func (w wording) threshold(r *reading.Reading) string {
-	test := strings.Replace(numberTests[r.Having.Op], "%", sqltext.Number(r.Having.Number), 1)
+	test := strings.Replace(reading.NumberTests[r.Having.Op], "%", sqltext.Number(r.Having.Number), 1)
 	if m := r.Measures[0]; m.Func == reading.Count && r.Having.Number != 1 {
 		return "with " + test + " " + w.counted(r, m)
 	}

@@ -17,16 +17,16 @@ const (
 
 // matchers are the ways in which a term can pick out cells. Both are in lower case.
 var matchers = []struct {
-	verb  verb
+	verb  reading.Verb
 	match func(c *profile.Column, cell, term string) bool
 }{
-	{contains, func(*profile.Column, string, string) bool { return true }},
-	{includes, func(c *profile.Column, cell, term string) bool {
+	{reading.VerbContains, func(*profile.Column, string, string) bool { return true }},
+	{reading.VerbIncludes, func(c *profile.Column, cell, term string) bool {
 		return len(c.Separators) > 0 && slices.Contains(c.Items(cell), term)
 	}},
-	{hasWord, func(_ *profile.Column, cell, term string) bool { return holdsWord(cell, term) }},
-	{startsWith, func(_ *profile.Column, cell, term string) bool { return strings.HasPrefix(cell, term) }},
-	{endsWith, func(_ *profile.Column, cell, term string) bool { return strings.HasSuffix(cell, term) }},
+	{reading.VerbHasWord, func(_ *profile.Column, cell, term string) bool { return holdsWord(cell, term) }},
+	{reading.VerbStartsWith, func(_ *profile.Column, cell, term string) bool { return strings.HasPrefix(cell, term) }},
+	{reading.VerbEndsWith, func(_ *profile.Column, cell, term string) bool { return strings.HasSuffix(cell, term) }},
 }
 
 // textClaim words a test on text by the stored values that pass it, so that it says what the test
@@ -46,7 +46,7 @@ func (w wording) textClaim(c *reading.Condition) *claim {
 	if w.fromSQL && c.Op == reading.Has && len(values) > mostValues {
 		return nil
 	}
-	return &claim{c.Column, is, quoted(values)}
+	return &claim{c.Column, reading.VerbIs, quoted(values)}
 }
 
 // unseenClaim words a test whose values are not known, or that no value passes.
@@ -55,7 +55,7 @@ func (w wording) unseenClaim(c *reading.Condition) *claim {
 		return nil
 	}
 	if c.Op == reading.Is {
-		return &claim{c.Column, is, quoted(c.Terms)}
+		return &claim{c.Column, reading.VerbIs, quoted(c.Terms)}
 	}
 	if w.fromSQL && c.Column.Complete {
 		if v, ok := selects(c, c.Terms); ok {
@@ -66,7 +66,7 @@ func (w wording) unseenClaim(c *reading.Condition) *claim {
 	if w.fromSQL && !strings.Contains(c.Phrase, "%"+strings.ReplaceAll(c.Terms[0], "'", "''")+"%") {
 		return nil // the pattern asks for more than the term
 	}
-	return &claim{c.Column, contains, quoted(c.Terms)}
+	return &claim{c.Column, reading.VerbContains, quoted(c.Terms)}
 }
 
 // summaries returns the sets of terms that might select just the values of c.
@@ -88,7 +88,7 @@ func (w wording) summaries(c *reading.Condition) [][]string {
 }
 
 // selects returns the verb by which the terms pick out exactly the values of c, if there is one.
-func selects(c *reading.Condition, terms []string) (verb, bool) {
+func selects(c *reading.Condition, terms []string) (reading.Verb, bool) {
 	lower := make([]string, len(terms))
 	for i, term := range terms {
 		lower[i] = strings.ToLower(term)
@@ -99,7 +99,7 @@ func selects(c *reading.Condition, terms []string) (verb, bool) {
 	passing := make(map[string]bool, len(c.Values))
 	for _, v := range c.Values {
 		if passing[v] = true; !holds(strings.ToLower(v)) {
-			return verb{}, false
+			return reading.Verb{}, false
 		}
 	}
 	wrong := make([]bool, len(matchers))
@@ -117,7 +117,7 @@ func selects(c *reading.Condition, terms []string) (verb, bool) {
 	if i := slices.Index(wrong, false); i >= 0 {
 		return matchers[i].verb, true
 	}
-	return verb{}, false
+	return reading.Verb{}, false
 }
 
 // asStored gives the terms that are abbreviations the capitals that they have in the values.

@@ -1,0 +1,40 @@
+package ground
+
+// setAside accounts for a clause that only says why the question is asked, such as "journal club
+// prep:" or "for the PRISMA diagram,". It must name an occasion and nothing that the data could hold.
+func (p *parser) setAside() {
+	isBreak := func(t *token) bool { return t.is(pause, stop) }
+	for from := 0; from < len(p.tokens); {
+		to := p.seek(from, 1, func(t *token) bool { return !isBreak(t) }) - 1
+		whole := from == 0 && to == len(p.tokens)-1
+		telling := func(t *token) bool {
+			return t.isValue() || t.number != "" || t.isEntity() || t.isColumn() && !t.is(filler) || t.is(not, count, only, highest, lowest, by)
+		}
+		if !whole && p.any(from, to, tagged(occasion)) && !p.any(from, to, telling) {
+			for i := from; i <= to; i++ {
+				*p.at(i) = token{text: p.at(i).text, start: p.at(i).start, end: p.at(i).end, tags: []string{string(filler), string(polite)}}
+			}
+		}
+		from = to + 2
+	}
+}
+
+// tidy settles the words whose part depends on their neighbours.
+func (p *parser) tidy() {
+	for i, t := range p.tokens {
+		next := p.at(i + 1)
+		switch {
+		case t.is(not) && next.isNoun() && !p.at(i+2).meansSomething() && p.any(0, i, func(o *token) bool { return o.is(row) || o.isNoun() }) && p.at(i-1).is(pause):
+			// "rows, not trials"
+			t.used, next.nouns, next.tags, next.columns = true, nil, []string{string(filler)}, nil
+		case t.is(not) && next.is(row) && p.any(0, i, (*token).isNoun):
+			t.used, next.tags = true, []string{string(filler)}
+		case t.is(doublet) && (p.partners() >= 2 || p.at(i-1).isDual()):
+			t.used, t.tags = true, []string{string(filler), string(after)}
+		case t.is(period) && p.at(i-1).is(during) && p.at(i-2).number == "" && !t.names((*column).isTime) && p.any(0, i, func(o *token) bool {
+			return o.names(func(c *column) bool { return c.months == 1 && argument(t.tags, period) == "1" })
+		}):
+			t.used = true // "follow-up, in months"
+		}
+	}
+}
