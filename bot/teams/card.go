@@ -87,9 +87,9 @@ func sections(all []bot.Section, origin string) (body []object) {
 		}
 		items = append(items, table(s.Table)...)
 		for _, f := range s.Findings {
-			label := object{"weight": "Bolder", "color": "Warning"}
+			label := bold
 			if f.Severe {
-				label["color"] = "Attention"
+				label = alarm
 			}
 			items = append(items, block(append(runs(f.Label+": ", label), runs(f.Text, nil)...))...)
 		}
