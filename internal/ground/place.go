@@ -59,7 +59,8 @@ func (p *parser) placeValue(i int) {
 				cond.Also = append(cond.Also, other.condition(name))
 			}
 		}
-		if len(m.spellings) == 0 && !m.column.Complete || m.column.role == titleRole && v.concept != nil {
+		// The index of a large column is only a sample of its spellings.
+		if v.concept != nil && !m.column.Complete {
 			cond.Terms = addOnce(cond.Terms, storedNames(v.concept)...)
 		}
 		p.noteSubstitution(t, cond)
@@ -74,6 +75,9 @@ func storedNames(c *glossary.Concept) []string {
 		if a.Stored && a.Typed && !a.Capitals {
 			names = append(names, a.Text)
 		}
+	}
+	for _, member := range c.Family()[1:] {
+		names = append(names, member.Name)
 	}
 	return names
 }
