@@ -89,6 +89,9 @@ func (p *Pipeline) askAbout(ctx context.Context, q Question, unplaced []ground.P
 			offer(n, first, n)
 		}
 	}
+	if words := p.base.TitleSearch(first.Text); words != "" {
+		offer(words, first, ", "+words+",")
+	}
 	offer("Ask without “"+first.Text+"”", first, "")
 	a.Message = "I could not place " + explain.Join(phrases, "or") + ".\n"
 	if len(nearest) > 0 {

@@ -12,11 +12,15 @@ func (p *parser) setAside() {
 		}
 		if !whole && p.any(from, to, tagged(occasion)) && !p.any(from, to, telling) {
 			for i := from; i <= to; i++ {
-				*p.at(i) = token{text: p.at(i).text, start: p.at(i).start, end: p.at(i).end, tags: []string{string(filler), string(polite)}}
+				p.at(i).ignore()
 			}
 		}
 		from = to + 2
 	}
+}
+
+func (t *token) ignore() {
+	*t = token{text: t.text, start: t.start, end: t.end, tags: []string{string(filler), string(polite)}}
 }
 
 // tidy settles the words whose part depends on their neighbours.
@@ -29,6 +33,18 @@ func (p *parser) tidy() {
 			t.used, next.nouns, next.tags, next.columns = true, nil, []string{string(filler)}, nil
 		case t.is(not) && next.is(row) && p.any(0, i, (*token).isNoun):
 			t.used, next.tags = true, []string{string(filler)}
+		case t.is(includes) && p.any(0, i, func(o *token) bool {
+			return o.hasRole(phaseRole) && o.values[0].matches != nil && o.values[0].matches[0].column.isList()
+		}):
+			// "Phase 2, including 1/2" only confirms what "phase 2" selects.
+			end := p.seek(i+1, 1, func(o *token) bool {
+				return o.number != "" || o.hasRole(phaseRole) || o.is(slash, and, or, article, widen) || o.text == ","
+			})
+			if p.any(i, end-1, tagged(slash)) {
+				for _, o := range p.tokens[i:end] {
+					o.ignore()
+				}
+			}
 		case t.is(doublet) && (p.partners() >= 2 || p.at(i-1).isDual()):
 			t.used, t.tags = true, []string{string(filler), string(after)}
 		case t.is(period) && p.at(i-1).is(during) && p.at(i-2).number == "" && !t.names((*column).isTime) && p.any(0, i, func(o *token) bool {

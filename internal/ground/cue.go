@@ -86,7 +86,7 @@ func (p *parser) cueColumn(i int) {
 	})
 	linked := p.any(last+1, ahead-1, tagged(copula, equal, contains, called, includes)) || p.at(last+1).is(not) && p.at(ahead).hasRole(endpointRole)
 	behind := p.seek(i-1, -1, func(t *token) bool {
-		return !t.isValue() && (t.is(as, article, copula, after, both, not, only, alone, uses) || t.text == "(" || t.text == ")")
+		return !t.isValue() && (t.is(as, article, copula, after, both, not, only, alone, uses, anaphor) || t.text == "(" || t.text == ")")
 	})
 	stated := p.any(behind+1, i-1, tagged(as, copula))
 	weak := p.seek(last+1, 1, tagged(of, by, article, both, either, with))

@@ -65,3 +65,11 @@ func join(adjective, noun string) string {
 	}
 	return adjective + " " + noun
 }
+
+// TitleSearch returns the words that look for phrase in the titles, or "" if there are none.
+func (r *Reader) TitleSearch(phrase string) string {
+	if titles := r.withRole(titleRole); len(titles) > 0 {
+		return titles[0].Label() + " mentions " + quote(phrase)
+	}
+	return ""
+}

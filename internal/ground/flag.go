@@ -86,7 +86,12 @@ func (p *parser) readFlags() {
 			wanted, to = said.is(yes), answer
 			p.use(answer)
 		}
-		p.addAtom(c.flag(wanted), c, i, i, to)
+		from := i
+		if p.at(before).free(yes) || p.at(before).free(no) && p.at(before).quoted { // "marked yes for…"
+			wanted, from = p.at(before).is(yes), before
+			p.use(before)
+		}
+		p.addAtom(c.flag(wanted), c, i, from, to)
 	}
 }
 

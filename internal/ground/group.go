@@ -13,6 +13,12 @@ import (
 func (p *parser) readGroups() {
 	measured := p.says(count, sum, average, median, extreme, breakdown, chart, share, spread) || p.earlier != nil && len(p.earlier.Measures) > 0
 	for i, t := range p.tokens {
+		if before := p.at(i - 1); t.is(count) && !t.is(breakdown) && t.isPlural() && before.isColumn() && !before.isNoun() && !before.isValue() && !before.is(after) {
+			p.readGroup(i - 1) // "status counts"
+		}
+		if t.is(by) && !p.any(i+1, len(p.tokens), func(o *token) bool { return !o.is(polite, thanks, pause, stop) }) {
+			t.used = !measured // "…with the phase for each"
+		}
 		if !t.free(by, breakdown) {
 			continue
 		}

@@ -153,7 +153,7 @@ func (p *parser) dropConnectives() {
 func (p *parser) showInsteadOfFilter() {
 	named := slices.ContainsFunc(p.atoms, func(a *atom) bool { return a.head.isLookup() && a.negator == nil })
 	if !named && (p.earlier == nil || !p.earlier.lookup || !p.at(p.lead()).is(asks) && !p.says(anaphor)) || p.says(count, share) {
-		p.lookup = named
+		p.lookup = named || p.earlier != nil && p.earlier.lookup && len(p.atoms) == 0
 		return
 	}
 	p.lookup = true

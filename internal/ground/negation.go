@@ -44,6 +44,8 @@ func (p *parser) negate(c *reading.Condition, col *column) *reading.Condition {
 		return c.Parts[0]
 	case c.Op == reading.Ever:
 		return wrap(reading.Never, c.Parts[0])
+	case col != nil && col.isFlag() && c.Op == reading.Is && p.says(yes):
+		return wrap(reading.Not, c) // "not marked yes" takes in the blanks
 	case col != nil && col.isFlag() && c.Op == reading.Is:
 		flipped := col.flag(!slices.Equal(c.Values, col.yes) || len(col.yes) == 0 && c.Terms[0] == "no")
 		flipped.Phrase, flipped.Start, flipped.End = c.Phrase, c.Start, c.End

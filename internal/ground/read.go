@@ -194,7 +194,7 @@ func (p *parser) listUnplaced() {
 			p.lacks(t, t.lacks)
 		default:
 			j := i
-			for !t.known() && j+1 < len(p.tokens) && !p.at(j+1).known() {
+			for !t.known() && j+1 < len(p.tokens) && (!p.at(j+1).known() || p.at(j+1).number != "" && !p.at(j+1).used) {
 				j++
 			}
 			p.unplace(i, j)

@@ -21,6 +21,7 @@ func (p *parser) readShown() {
 		case t.is(wonders) && i == p.lead():
 			p.showImplied(i)
 		case !t.isColumn(), t.is(unsure), t.used && !(t.isAlways() && !p.at(i+1).isNoun() && (p.at(p.seek(i-1, -1, tagged(article, anyOne))).is(which, lists) || p.inColumnList(i))), t.isFound() && t.cue != nil:
+		case t.names(hasRole(titleRole)) && p.Where != nil && p.at(p.seek(i-1, -1, tagged(article))).is(searches): // asks to look there, not to see it
 		case t.is(filler) && (len(p.Measures)+len(p.Groups) > 0 || before.isValue() || p.at(i+1).isNoun() || t.names((*column).isNumber) && !before.is(which, article)):
 		case t.used && len(p.Measures) > 0:
 		default:

@@ -90,10 +90,14 @@ func (s *segmenter) partOfName(i, j int) bool {
 
 func (s *segmenter) offerMatches(i, j int, matches []*match) {
 	t := s.offer(i, j)
-	if len(t.values) > 0 && (len(t.values[0].matches) > 0 || t.values[0].concept.Kind != programmeKind && s.placeable(t.values[0])) {
+	// Someone who types a sponsor's whole name means that entry, not its former names.
+	fullName := j-i > 2 && t.hasRole(sponsorRole) && s.cells[t.key] != nil
+	if len(t.values) > 0 && !fullName && (len(t.values[0].matches) > 0 || t.values[0].concept.Kind != programmeKind && s.placeable(t.values[0])) {
 		return // the glossary knows the phrase better
 	}
-	matches = keep(matches, func(m *match) bool { return len(m.cells) > 0 && s.plausible(m, i, j) && (m.item || len(t.values) == 0) })
+	matches = keep(matches, func(m *match) bool {
+		return len(m.cells) > 0 && s.plausible(m, i, j) && (m.item || len(t.values) == 0 || fullName)
+	})
 	if slices.ContainsFunc(matches, func(m *match) bool { return m.item }) {
 		matches = keep(matches, func(m *match) bool { return m.item || m.column.holdsNames() })
 	}

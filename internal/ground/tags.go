@@ -63,6 +63,7 @@ const (
 	kindOf   tag = "kind"
 	another  tag = "another"
 	whatever tag = "whatever" // some treatment or other
+	searches tag = "searches"
 	details  tag = "details"
 	versus   tag = "versus"
 	compare  tag = "compare"

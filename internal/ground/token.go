@@ -64,7 +64,7 @@ func (t *token) isEntity() bool { return t.isNoun() && t.nouns[0].key == nil }
 
 func (t *token) isPlural() bool {
 	first, _, _ := strings.Cut(strings.ToLower(t.text), " of ")
-	return strings.HasSuffix(first, "s") && !strings.HasSuffix(first, "ss")
+	return strings.HasSuffix(first, "s") && !slices.Contains([]string{"ss", "us"}, first[max(0, len(first)-2):]) && !strings.HasSuffix(first, "sis")
 }
 
 // idle reports whether the token is a filler within a clause.

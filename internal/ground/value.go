@@ -215,8 +215,8 @@ func (x *lexicon) stands(c *column, h hit, a glossary.Alias, family []*glossary.
 		return false // a short abbreviation in lower case is likelier an ordinary word
 	case role == diseaseRole && x.words.Common[a.Key]: // a bare organ
 		return !x.withinAnother(cell, h, family) && (c.isItem(h) || x.namesCancer(cell, h))
-	case role == sponsorRole && strings.HasPrefix(cell[h.end:], ", "):
-		// "National Cancer Institute, Naples" is another body, but "Genentech, Inc." is not.
+	case role == sponsorRole && strings.HasPrefix(cell[h.end:], ", ") && x.words.Common[glossary.Split(text)[0].Key]:
+		// "National Cancer Institute, Naples" is another body, but a firm with ", Inc." is not.
 		next, _ := glossary.Next(cell, h.end+1)
 		return x.tagged(next.Key, company)
 	case role == diseaseRole, role == treatmentRole:

@@ -18,4 +18,3 @@ func Pipe(t testing.TB, input []byte, program string, args ...string) string {
 	}
 	return string(output)
 }
-
