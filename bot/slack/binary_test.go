@@ -30,6 +30,9 @@ func TestMain(m *testing.M) {
 
 // binary builds trialbot once, as its users do.
 var binary = sync.OnceValues(func() (path string, err error) {
+	if path = os.Getenv("TRIALBOT_TEST_BINARY"); path != "" {
+		return path, nil
+	}
 	if binaryFolder, err = os.MkdirTemp("", "trialbot-slack"); err != nil {
 		return "", err
 	}

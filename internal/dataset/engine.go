@@ -54,7 +54,7 @@ func (e *engine) open() *Error {
 	})
 	e.db = pointerAt(e.scratch)
 	if code == sqlite3.SQLITE_OK {
-		code = e.addMedian()
+		code = max(e.addMedian(), e.addPatterns())
 	}
 	if code == sqlite3.SQLITE_OK {
 		sqlite3.Xsqlite3_busy_timeout(e.tls, e.db, lockWaitMS)
@@ -84,9 +84,11 @@ func (e *engine) withText(text string, call func(uintptr) int32) int32 {
 	return call(p)
 }
 
+const pointerSize = unsafe.Sizeof(uintptr(0))
+
 // pointerAt reads a pointer from C memory.
 func pointerAt(address uintptr) uintptr {
-	return *(*uintptr)(unsafe.Pointer(&libc.GoBytes(address, int(unsafe.Sizeof(address)))[0]))
+	return *(*uintptr)(unsafe.Pointer(&libc.GoBytes(address, int(pointerSize))[0]))
 }
 
 func (e *engine) answer(r request, send func(reply)) {

@@ -37,10 +37,15 @@ func medianStep(tls *libc.TLS, context uintptr, _ int32, arguments uintptr) {
 		medians.values[key] = append(medians.values[key], sqlite3.Xsqlite3_value_double(tls, value))
 		medians.held++
 	default:
-		message, _ := libc.CString("input to median() is not numeric")
-		defer libc.Xfree(tls, message)
-		sqlite3.Xsqlite3_result_error(tls, context, message, -1)
+		fail(tls, context, "input to median() is not numeric")
 	}
+}
+
+// fail ends the query that called a function.
+func fail(tls *libc.TLS, context uintptr, why string) {
+	message, _ := libc.CString(why)
+	defer libc.Xfree(tls, message)
+	sqlite3.Xsqlite3_result_error(tls, context, message, -1)
 }
 
 // medianFinal is also called for a query that ends early, so nothing stays in medians.

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sqlc-dev/meyer/ast"
-
 	"trialbot/internal/dataset"
 	"trialbot/internal/profile"
 	"trialbot/internal/reading"
@@ -52,7 +50,7 @@ func (s *source) survey(ctx context.Context, db *dataset.DB) (*survey, error) {
 	case told && len(watches) == 1 && len(others) == 0 && !s.repeats() && watches[0].dropsAllGaps(s):
 		watches[0].left = tally{watches[0].column.Blank, watches[0].column.Blank}
 	case len(watches) > 0 || s.repeats() || !told:
-		if err := v.scan(ctx, db, s, others); err != nil {
+		if err := v.scan(ctx, db, s); err != nil {
 			return nil, err
 		}
 	}
@@ -75,8 +73,8 @@ func (s *source) survey(ctx context.Context, db *dataset.DB) (*survey, error) {
 }
 
 // scan reads the rows that meet the conditions, and those that might but for a watched cell.
-func (v *survey) scan(ctx context.Context, db *dataset.DB, s *source, others []ast.Expr) error {
-	columns, tests := []string{"NULL", "NULL"}, s.texts(others)
+func (v *survey) scan(ctx context.Context, db *dataset.DB, s *source) error {
+	columns, tests := []string{"NULL", "NULL"}, s.texts(s.conjuncts) // in the query's order, so no slower than it
 	if s.repeats() {
 		columns[0], v.seed, v.seen = s.identity(), maphash.MakeSeed(), map[uint64]entity{}
 	}
@@ -85,7 +83,13 @@ func (v *survey) scan(ctx context.Context, db *dataset.DB, s *source, others []a
 	}
 	for _, w := range v.watches {
 		state, widened := w.sql(s)
-		columns, tests = append(columns, state), append(tests, widened)
+		columns = append(columns, state)
+		for _, e := range w.tests {
+			tests[slices.Index(s.conjuncts, e)] = "1"
+		}
+		if len(w.tests) > 0 {
+			tests[slices.Index(s.conjuncts, w.tests[0])] = widened
+		}
 	}
 	err := db.Scan(ctx, s.sql(strings.Join(columns, ", "), tests), func(row []any) error {
 		v.add(row[0], row[1], row[2:])
