@@ -16,6 +16,14 @@ var keepsNA = regexp.MustCompile(`(?i)^phases$|\b(region|continent|country)`)
 
 var namesDate = regexp.MustCompile(`(?i)(^|[^a-z])date($|[^a-z])`)
 
+// A list of small numbers rises, so 12,5 is more likely a decimal and 0,1 a list.
+func unlikeAList(cell string) bool {
+	before, after, _ := strings.Cut(cell, ",")
+	first, _ := strconv.Atoi(before)
+	second, err := strconv.Atoi(after)
+	return err == nil && len(after) <= 2 && (second <= first || after[0] == '0')
+}
+
 // column learns from a first pass what a column holds, and converts its cells in the second.
 type column struct {
 	name     string
@@ -26,6 +34,7 @@ type column struct {
 	values, missing, others int // others are values that are no date
 	numbers, dates          evidence
 	fraction                [2]bool // in each convention, some number is not whole
+	commaDecimal            string  // the first cell whose comma looks like a decimal mark, with its place
 
 	kind       string // INTEGER, REAL or TEXT
 	isDate     bool
@@ -88,6 +97,9 @@ func (c *column) observe(s *source, line int, raw string) {
 	if c.numbers.against[0] == "" || c.numbers.against[1] == "" {
 		readings := [2]any{readNumber(cell, decimalPoint), readNumber(cell, decimalComma)}
 		c.numbers.add(readings[0], readings[1], nil, place)
+		if c.commaDecimal == "" && readings[decimalPoint] == nil && unlikeAList(cell) {
+			c.commaDecimal = place()
+		}
 		for i, reading := range readings {
 			if x, ok := reading.(float64); ok && (x != math.Trunc(x) || math.Abs(x) >= 1e15) {
 				c.fraction[i] = true
@@ -126,6 +138,11 @@ func settle(columns []*column, o Options, semicolon bool) (remarks []string, err
 			dates.against[1-convention] = c.name
 		}
 	}
+	if convention, ok := numbers.only(); ok && convention == decimalComma && o.Decimal == "" && !semicolon {
+		if err := doubtCommas(columns); err != nil {
+			return nil, err
+		}
+	}
 	switch {
 	case o.Decimal == "comma":
 		numbers.against = [2]string{decimalPoint: "--decimal"}
@@ -155,6 +172,25 @@ func settle(columns []*column, o Options, semicolon bool) (remarks []string, err
 	return remarks, nil
 }
 
+// doubtCommas stops at a table with cells such as 1,2 and no sure decimal point, unless they can be
+// taken for lists with no number at stake.
+func doubtCommas(columns []*column) error {
+	for _, c := range columns {
+		switch against := c.numbers.against; {
+		case against[decimalComma] != "" || c.isDate:
+		case c.commaDecimal != "":
+			return fmt.Errorf("%s may be a decimal or a list; use --decimal comma, or --decimal point to keep it as text", c.commaDecimal)
+		case against[decimalPoint] == "" && c.numbers.differs != "":
+			return c.thousandsOrDecimal()
+		}
+	}
+	return nil
+}
+
+func (c *column) thousandsOrDecimal() error {
+	return fmt.Errorf("%s may be thousands or a decimal; say which mark is the decimal one with --decimal point or --decimal comma", c.numbers.differs)
+}
+
 func (c *column) settleDates(table evidence) (remark string, err error) {
 	var known bool
 	switch c.convention, known = c.dates.only(); {
@@ -180,7 +216,7 @@ func (c *column) settleNumbers(table evidence) (remark string, err error) {
 		return c.numbers.against[decimalPoint] + " may be a list, so the column stays text; if it is a number, use --decimal comma", nil
 	case !known && c.numbers.differs != "":
 		if c.convention = usual; !usualKnown {
-			return "", fmt.Errorf("%s may be thousands or a decimal; say which mark is the decimal one with --decimal point or --decimal comma", c.numbers.differs)
+			return "", c.thousandsOrDecimal()
 		}
 	}
 	if c.kind = "INTEGER"; c.fraction[c.convention] {

@@ -48,7 +48,7 @@ func open(path, sheet string) ([]*source, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("cannot read the file: %w", err)
+		return nil, fmt.Errorf("cannot read the file: %w; check its name", err)
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a file; name a CSV, TSV, XLSX or JSON file", path)
 	case info.Size() > maxFileSize:
