@@ -10,7 +10,8 @@ import (
 // ChartData is what package charts needs to know of an answer that has a result.
 func ChartData(a *pipeline.Answer) charts.Data {
 	return charts.Data{
-		Title: a.Question, Columns: a.View.Labels, Rows: a.Result.Rows, Total: a.Result.Total, Grouped: a.View.Grouped, Unit: a.View.Table.Unit,
+		Title: a.Question, Columns: a.View.Labels, Rows: a.Result.Rows, Total: a.Result.Total,
+		Grouped: a.View.Grouped, Overlap: a.View.Overlap, Unit: a.View.Table.Unit,
 	}
 }
 

@@ -16,6 +16,7 @@ type Data struct {
 	// Grouped says that each row sums up a group, as with GROUP BY. Other results are lists, whose
 	// first column identifies the thing listed.
 	Grouped bool
+	Overlap bool   // some things are in several groups, which a picture passed on alone must say
 	Unit    string // what a list lists, in the plural: "trials"
 }
 

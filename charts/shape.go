@@ -110,6 +110,9 @@ func breakdown(d Data, columns []*column) *plot {
 	}
 	slices.SortStableFunc(groups, func(a, b *column) int { return b.distinct - a.distinct })
 	p := cross(columns[m], groups)
+	if p != nil && d.Overlap {
+		p.notes = append(p.notes, "some are counted in several groups")
+	}
 	if p != nil && d.Total > len(d.Rows) {
 		p.notes = append(p.notes, fmt.Sprintf("from the first %d of %d rows", len(d.Rows), d.Total))
 	}

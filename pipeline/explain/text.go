@@ -156,8 +156,9 @@ func distinctTrimmed(values []string) []string {
 	var trimmed []string
 	seen := map[string]bool{}
 	for _, v := range values {
-		if v = profile.Trim(v); !seen[v] {
-			trimmed, seen[v] = append(trimmed, v), true
+		// Values that differ only in their kind of space would look the same.
+		if look := strings.Join(strings.Fields(v), " "); !seen[look] {
+			trimmed, seen[look] = append(trimmed, profile.Trim(v)), true
 		}
 	}
 	return trimmed

@@ -119,6 +119,9 @@ func (b *background) breakdown(v *View, f *frame) {
 	if len(by) > 0 && len(by) == len(top.GroupBy) {
 		v.Headline += " by " + explain.Join(by, "and")
 	}
+	if len(top.OrderBy) > 0 && top.Limit != nil && top.Limit.Offset == nil && r.Limit == f.Total {
+		v.Headline = "The first " + v.Headline // and not all that there are
+	}
 	if r.Table == nil {
 		return
 	}
@@ -135,6 +138,7 @@ func (b *background) breakdown(v *View, f *frame) {
 		slices.ContainsFunc(r.Groups, func(g reading.Group) bool { return !g.Column.PerEntity || s.repeats() && g.Column.Blank > 0 })
 	switch {
 	case surveyed && summed && sum > matched.entities:
+		v.Overlap = true
 		v.LeftOut = append(v.LeftOut, fmt.Sprintf("The groups overlap, as a %s can be in several: they add up to %s, for %s", noun, whole(sum), count(matched.entities, noun)))
 	case spread && f.Total > 1 && r.Table.Repeats() && (!summed || !surveyed || !all), spread && summed && s == nil:
 		v.LeftOut = append(v.LeftOut, fmt.Sprintf("The groups may overlap, as a %s can be in several", noun))

@@ -28,6 +28,7 @@ type View struct {
 	// For a chart of the result: its columns as people should read them, and whether each row is a group.
 	Labels  []string
 	Grouped bool
+	Overlap bool // the groups add up to more than the entities
 }
 
 // Summary is the view as one paragraph, without its table.

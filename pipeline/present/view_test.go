@@ -51,6 +51,7 @@ func TestHeadlinesAndWhatIsLeftOut(t *testing.T) {
 		"SELECT TRIM(id), GROUP_CONCAT(pmid) AS pmid, MAX(size) AS size FROM arms GROUP BY 1 ORDER BY 3 DESC LIMIT 3": {"3 of 5 trials", noSize},
 		"SELECT COUNT(*) FROM (SELECT drug FROM arms GROUP BY 1 HAVING COUNT(*) > 1)":                                 {"2 values of drug"},
 		"SELECT id FROM arms ORDER BY size DESC LIMIT 2":                                                              {"2 of 5 trials", noSize},
+		"SELECT name, SUM(size) FROM arms WHERE size > 0 GROUP BY 1 ORDER BY 2 DESC LIMIT 2":                          {"The first 2 groups by name", "1 row left out, as size is blank"},
 		"SELECT id FROM arms WHERE drug = 'A' AND name = 'Ibis'": {
 			"None in this table", `The table has 3 trials where drug is "A", but none of them where name is "Ibis"`,
 		},
@@ -85,6 +86,14 @@ func TestACountListsItsTrialsOneALine(t *testing.T) {
 	}
 	if r, err := db.Query(t.Context(), v.ListSQL); err != nil || r.Total != 2 {
 		t.Errorf("%s gave %v, %v", v.ListSQL, r, err)
+	}
+}
+
+func TestValuesThatLookTheSameAreNamedOnce(t *testing.T) {
+	db, p := profiletest.Script(t, arms+"UPDATE arms SET site = 'Small' || char(iif(pmid = '11', 160, 32)) || 'cell' WHERE site = 'Lung'", "")
+	_, v, err := present.Run(t.Context(), db, p, "SELECT id FROM arms WHERE site IN ('Small cell', 'Small\u00a0cell')", nil)
+	if reading := strings.Join(v.Reading, "\n"); err != nil || strings.Count(reading, "Small") != 1 {
+		t.Errorf("got %q, %v", reading, err)
 	}
 }
 

@@ -166,7 +166,7 @@ func (w *watch) notes(s *source, found bool) []string {
 	lookup := found && len(w.tests) == 1 && s.condition(w.tests[0]).Op == reading.Is && (w.column.Kind == profile.Name || w.column.Kind == profile.Identifier)
 	if n := amount(w.left); n != "" && !lookup {
 		if len(s.conjuncts) > len(w.tests) {
-			n += " meeting the other conditions"
+			n += " that might match" // its other tested cells pass, or are blank too
 		}
 		notes = append(notes, fmt.Sprintf("%s left out, as %s is %s", n, label, lack))
 	}

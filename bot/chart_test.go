@@ -1,0 +1,22 @@
+package bot_test
+
+import (
+	"strings"
+	"testing"
+
+	"trialbot/bot/bottest"
+)
+
+func TestAChartSaysWhenItsGroupsOverlap(t *testing.T) {
+	r := newRig(t)
+	bottest.SQL(t, r.config.Data, "UPDATE trials SET status = iif(rowid % 2, 'Completed', 'Recruiting')")
+	r.run()
+	for i, column := range []string{"phase", "status"} {
+		r.say(column, "chart the number of trials by "+column)
+		r.settled(2 * (i + 1))
+		alt := r.chat.all()[2*i+1].Image.Alt
+		if strings.Contains(alt, "counted in several groups") != (column == "status") {
+			t.Errorf("by %s: %s", column, alt)
+		}
+	}
+}
