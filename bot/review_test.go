@@ -144,6 +144,7 @@ func TestChangedFilesAreIndexedAndBadOnesAreNot(t *testing.T) {
 	}
 	for i, spoil := range []func() error{
 		func() error { return os.WriteFile(r.config.Notes, []byte("tables: ["), 0o600) },
+		func() error { return os.Truncate(r.config.Notes, 0) },
 		func() error { return os.Remove(r.config.Notes) },
 		func() error { return os.Truncate(r.config.Data, 5000) },
 		func() error { return os.Remove(r.config.Data) },
