@@ -31,6 +31,9 @@ type column struct {
 	keepNA   bool
 	serials  bool // named as a date, so that 40568 is Excel's count of days
 
+	signed bool // some cell is a plus, so a lone dash means negative
+	dashes int  // among the missing
+
 	values, missing, others int // others are values that are no date
 	numbers, dates          evidence
 	fraction                [2]bool // in each convention, some number is not whole
@@ -78,11 +81,16 @@ func (c *column) clean(cell string) string {
 			return ""
 		}
 	case "N/A", "n/a", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!",
-		"NULL", "null", "NaN", "nan", `\N`, "-", "–", "—", ".":
+		"NULL", "null", "NaN", "nan", `\N`, ".":
+		return ""
+	}
+	if isDash(trimmed) && !c.signed {
 		return ""
 	}
 	return trimmed
 }
+
+func isDash(cell string) bool { return cell == "-" || cell == "–" || cell == "—" }
 
 func (c *column) observe(s *source, line int, raw string) {
 	cell := c.clean(raw)
@@ -90,7 +98,13 @@ func (c *column) observe(s *source, line int, raw string) {
 		if isFilled(raw) {
 			c.missing++
 		}
+		if isDash(strings.TrimSpace(raw)) {
+			c.dashes++
+		}
 		return
+	}
+	if !c.signed && strings.Trim(cell, "+") == "" {
+		c.signed, c.missing = true, c.missing-c.dashes
 	}
 	c.values++
 	place := func() string { return fmt.Sprintf("%s: line %d: %q in the column %q", s, line, cell, c.name) }

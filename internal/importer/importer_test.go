@@ -81,6 +81,10 @@ var files = []struct{ name, text, want string }{
 	{"german.csv", "id;n;start\n007;1.200,5;13.02.2024\n010;N/A;2024-07\n", clean},
 	{"tabs.tsv", "id\tn\tstart\t\n007\t1200.5\t13 Feb 2024\t\n010\t\t2024-07\t\n", clean},
 	{"units.csv", "n,start date,x\n(mg),-,\n848.0,40568,１.５\n#DIV/0!,,2\n", "n,start date,x\n848 \"2011-01-25\" 1.5\n<nil> <nil> 2"},
+	{"signs.csv", "id,marker,n\nA,-,-\nB,+,2\nC,-,3\n", "\"A\" \"-\" <nil>\n\"B\" \"+\" 2\n\"C\" \"-\" 3"},
+	{"two headers.csv", "id,n,Months,\n,,Drug,Control\nA,1,12,9\n", "id,n,Months | Drug,Months | Control\n\"A\" 1 12 9"},
+	{"merged down.csv", "id,n,Months,\nid,n,Drug,Control\nA,1,12,9\n", "id,n,Months | Drug,Months | Control\n\"A\" 1 12 9"},
+	{"unnamed.csv", "id,n,arm,\nA,,Drug,x\nB,1,Drug,y\n", "id,n,arm,Column 4\n\"A\""},
 	{"twice.csv", "a,A\n1,2\n", "a,A (2)\n1 2"},
 	{"registry.csv", "NCT Number,Phases\nNCT00000001,NA\n", `"NCT00000001" "NA"`},
 	{"download.json", "[" + study + "]", studyRow},
@@ -103,6 +107,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		if got := load(t, save(t, f.name, f.text), importer.Options{}); !strings.Contains(got, f.want) {
 			t.Errorf("%s: got\n%s\nwant\n%s", f.name, got, f.want)
 		}
+	}
+	if got := load(t, save(t, "t.csv", "id,n\nA,1\nTotal,1\nSource: us,\n"), importer.Options{}); got != "id,n\n\"A\" 1" {
+		t.Errorf("with a note under the total: %s", got)
 	}
 	if got := load(t, save(t, "t.csv", "a;b\n1.234;01/02/2024\n"), importer.Options{Dates: "dmy", Decimal: "comma"}); got != "a,b\n1234 \"2024-02-01\"" {
 		t.Errorf("with options: %s", got)

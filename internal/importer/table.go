@@ -156,10 +156,17 @@ func (t *tableReader) start() error {
 	if i := slices.IndexFunc(t.titles, looksLikeData); i >= 0 {
 		return fmt.Errorf("line %d should be the header, but holds the value %.40q; add a row of column names", first[at].line, t.titles[i])
 	}
-	if err := t.header(t.names()); err != nil {
+	headings, rest := t.titles, first[at+1:]
+	if len(rest) > 1 {
+		if joined := joinHeaders(t.titles, rest[0].cells); joined != nil {
+			t.remarks = append(t.remarks, fmt.Sprintf("read line %d as the header's second row", rest[0].line))
+			headings, rest = joined, rest[1:]
+		}
+	}
+	if err := t.header(t.names(headings)); err != nil {
 		return err
 	}
-	for _, r := range first[at+1:] {
+	for _, r := range rest {
 		if err := t.body(r); err != nil {
 			return err
 		}
@@ -168,9 +175,9 @@ func (t *tableReader) start() error {
 }
 
 // names makes the headers distinct, ignoring case as SQLite does.
-func (t *tableReader) names() []string {
-	names, used := make([]string, len(t.titles)), map[string]bool{}
-	for i, title := range t.titles {
+func (t *tableReader) names(headings []string) []string {
+	names, used := make([]string, len(headings)), map[string]bool{}
+	for i, title := range headings {
 		base := strings.Join(strings.Fields(title), " ")
 		if base == "" {
 			base = unnamed(i)
@@ -211,7 +218,7 @@ func (t *tableReader) body(r record) error {
 func (t *tableReader) mayBeFooter(cells []string) bool {
 	first := strings.TrimSpace(cells[0])
 	return strings.EqualFold(first, "total") || strings.EqualFold(first, "grand total") ||
-		len(t.titles) > 2 && strings.Count(first, " ") >= 2 && filled(cells) == 1
+		first != "" && filled(cells) == 1 && (len(t.held) > 0 || len(t.titles) > 2 && strings.Count(first, " ") >= 2)
 }
 
 func (t *tableReader) emit(r record) error {
