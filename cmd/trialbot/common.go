@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"trialbot/internal/dataset"
+	"trialbot/internal/glossary"
 	"trialbot/internal/notes"
 	"trialbot/internal/sample"
 	"trialbot/internal/state"
@@ -40,6 +41,7 @@ type app struct {
 
 // open opens the state and the pipeline.
 func (c *Common) open(ctx context.Context, con console) (*app, error) {
+	go glossary.Clinical() // loads while the state waits for the disk
 	st, err := c.openState(ctx)
 	if err != nil {
 		return nil, err

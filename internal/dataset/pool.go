@@ -14,6 +14,9 @@ const (
 	// patience is how long a query waits for a busy process before it starts another. Most queries
 	// end far sooner, and a start costs about as much.
 	patience = 15 * time.Millisecond
+	// linger is how often spare processes are ended. Ending them at once would have a busy bot spend
+	// its time on starting them again.
+	linger = 10 * time.Second
 )
 
 type callerKey struct{}
@@ -44,7 +47,7 @@ type caller struct {
 func newPool(uri string) *pool {
 	p := &pool{
 		uri:     uri,
-		idle:    make(chan *process, idleProcesses),
+		idle:    make(chan *process, maxProcesses),
 		places:  make(chan struct{}, maxProcesses),
 		callers: map[string]*caller{},
 	}
@@ -151,8 +154,25 @@ func (p *pool) start() (*process, error) {
 		return nil, &Error{Kind: Unavailable, Message: "cannot start a process for the query: " + err.Error(), cause: err}
 	}
 	go func() {
-		<-child.gone
-		<-p.places
+		for tick := time.Tick(linger); ; {
+			select {
+			case <-tick:
+				p.endSpare()
+			case <-child.gone:
+				<-p.places
+				return
+			}
+		}
 	}()
 	return child, nil
+}
+
+func (p *pool) endSpare() {
+	if len(p.idle) > idleProcesses {
+		select {
+		case child := <-p.idle:
+			child.kill()
+		default:
+		}
+	}
 }

@@ -10,8 +10,11 @@ import (
 	"trialbot/internal/profile"
 )
 
-// maxRemembered is how many outcomes are kept for one column.
-const maxRemembered = 256
+// How many outcomes are kept for one column: enough for the longest query, if they fit.
+const (
+	maxRemembered   = 1024
+	rememberedBytes = 32 << 20
+)
 
 // Outcome says which of a column's values make a test true, by their place in Column.Values.
 type Outcome []bool
@@ -47,7 +50,7 @@ func (x *Expr) Outcome() Outcome {
 	}
 	m.Lock()
 	defer m.Unlock()
-	if len(m.outcomes) >= maxRemembered {
+	if len(m.outcomes) >= maxRemembered || len(m.outcomes)*len(outcome) >= rememberedBytes {
 		clear(m.outcomes)
 	}
 	m.outcomes[x.key] = outcome

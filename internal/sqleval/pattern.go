@@ -1,6 +1,7 @@
 package sqleval
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -102,6 +103,9 @@ func (p Pattern) Anywhere() bool {
 
 // Match reports whether s fits the pattern, in time at most proportional to the product of their lengths.
 func (p Pattern) Match(s string) bool {
+	if !p.noCase && slices.ContainsFunc(p.parts, func(one part) bool { return !strings.Contains(s, one.literal) }) {
+		return false
+	}
 	at, next := 0, 0
 	retryAt, retryNext := 0, -1 // where the last run can take one more character
 	for {
@@ -126,12 +130,22 @@ func (p Pattern) Match(s string) bool {
 		_, size := utf8.DecodeRuneInString(s[retryAt:])
 		retryAt += size
 		if literal := p.parts[retryNext].literal; literal != "" {
-			for retryAt < len(s) && s[retryAt]|0x20 != literal[0]|0x20 {
-				retryAt++
-			}
+			retryAt += skip(s[retryAt:], literal)
 		}
 		at, next = retryAt, retryNext
 	}
+}
+
+// skip returns how many bytes of s come before the first place where literal might begin, in any case.
+func skip(s, literal string) int {
+	end := len(literal) - 1
+	first, last := literal[0]|0x20, literal[end]|0x20
+	for at := 0; at+end < len(s); at++ {
+		if ((s[at]|0x20)^first)|((s[at+end]|0x20)^last) == 0 {
+			return at
+		}
+	}
+	return len(s)
 }
 
 // step returns how many bytes at the start of s fit one, or 0.

@@ -16,14 +16,18 @@ type batcher struct {
 }
 
 type statement struct {
-	query string
+	query *sql.Stmt
 	args  []any
 	done  chan error
 }
 
 // write runs one statement, and returns once it is on disk. If ctx ends first, it may still run.
 func (db *DB) write(ctx context.Context, query string, args ...any) error {
-	s := &statement{query: query, args: args, done: make(chan error, 1)}
+	stmt, err := db.prepared(ctx, query)
+	if err != nil {
+		return err
+	}
+	s := &statement{query: stmt, args: args, done: make(chan error, 1)}
 	db.writes.mu.Lock()
 	db.writes.waiting = append(db.writes.waiting, s)
 	leads := len(db.writes.waiting) == 1
@@ -49,7 +53,7 @@ func (db *DB) commitWaiting(ctx context.Context) {
 
 	err := db.InTx(ctx, func(tx *sql.Tx) error {
 		for _, s := range batch {
-			if _, err := tx.ExecContext(ctx, s.query, s.args...); err != nil {
+			if _, err := tx.StmtContext(ctx, s.query).ExecContext(ctx, s.args...); err != nil {
 				return err
 			}
 		}

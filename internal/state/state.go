@@ -97,6 +97,15 @@ func (db *DB) prepared(ctx context.Context, query string) (*sql.Stmt, error) {
 	return stmt, err
 }
 
+// QueryRowContext is that of sql.DB, but compiles each query once. Pass values as args.
+func (db *DB) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
+	stmt, err := db.prepared(ctx, query)
+	if err != nil {
+		return db.DB.QueryRowContext(ctx, query, args...) // only it can make a Row that holds the error
+	}
+	return stmt.QueryRowContext(ctx, args...)
+}
+
 // collect runs a query and scans each of its rows.
 func collect[T any](ctx context.Context, db *DB, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
 	stmt, err := db.prepared(ctx, query)
