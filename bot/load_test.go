@@ -3,13 +3,13 @@ package bot_test
 import (
 	"fmt"
 	"runtime"
-	"slices"
 	"strconv"
 	"sync"
 	"testing"
 	"time"
 
 	"trialbot/bot"
+	"trialbot/internal/testenv"
 )
 
 // BenchmarkLoad sends 100 questions a second over many channels, and times each from its arrival to
@@ -47,11 +47,8 @@ func BenchmarkLoad(b *testing.B) {
 			b.Fatalf("no answer: %s", p.Headline)
 		}
 	}
-	for name, times := range map[string][]time.Duration{"ack": acknowledged, "reply": replied} {
-		slices.Sort(times)
-		b.ReportMetric(times[len(times)/2].Seconds()*1000, name+"-p50-ms")
-		b.ReportMetric(times[len(times)*99/100].Seconds()*1000, name+"-p99-ms")
-	}
+	testenv.ReportTimes(b, "ack", acknowledged)
+	testenv.ReportTimes(b, "reply", replied)
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	b.ReportMetric(float64(memory.Sys)/1e6, "go-MB")

@@ -3,11 +3,8 @@ package pipeline_test
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -66,36 +63,6 @@ func TestRunSaysWhyItFailed(t *testing.T) {
 	fails("SELECT COUNT(*) FROM studies", "has changed")
 }
 
-// BenchmarkAskLarge also times each answer's SQL in the sqlite3 shell.
-func BenchmarkAskLarge(b *testing.B) {
-	shell := testenv.Program(b, "sqlite3")
-	for _, rows := range []int{50_000, 500_000} {
-		path := datasettest.Registry(b, rows)
-		p := openFile(b, path, nil)
-		for _, c := range [][2]string{
-			{"count", "how many recruiting trials are there"},
-			{"list", `list terminated trials where Interventions contains "Agent417x"`},
-			{"ranking", "top 5 sponsors by number of trials"},
-		} {
-			b.Run(fmt.Sprint(c[0], "/", rows), func(b *testing.B) {
-				var a *pipeline.Answer
-				for b.Loop() {
-					if a = p.Ask(b.Context(), pipeline.Question{Text: c[1]}); a.Status != pipeline.Answered {
-						b.Fatal(a.Message)
-					}
-				}
-				start := time.Now()
-				for range 3 {
-					if err := exec.Command(shell, "-readonly", path, a.SQL).Run(); err != nil {
-						b.Fatal(err)
-					}
-				}
-				b.ReportMetric(float64(time.Since(start))/3, "shell-ns/op")
-			})
-		}
-	}
-}
-
 // BenchmarkAskWarm asks the public questions on IOTOX in turn.
 func BenchmarkAskWarm(b *testing.B) {
 	n, err := notes.Load(filepath.Join(testenv.Root(b), "examples", "iotox.yaml"))
@@ -121,7 +88,5 @@ func BenchmarkAskWarm(b *testing.B) {
 	for b.Loop() {
 		times = append(times, p.Ask(b.Context(), questions[len(times)%len(questions)]).Elapsed)
 	}
-	slices.Sort(times)
-	b.ReportMetric(float64(times[len(times)/2]), "median-ns")
-	b.ReportMetric(float64(times[len(times)*99/100]), "p99-ns")
+	testenv.ReportTimes(b, "answer", times)
 }

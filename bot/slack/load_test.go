@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"trialbot/bot/slack/slacktest"
+	"trialbot/internal/testenv"
 )
 
 var (
@@ -77,11 +77,8 @@ func load(b *testing.B, over transport) {
 	b.ReportMetric(float64(peak)/1e6, "MB")
 	ended := p.command.ProcessState
 	b.ReportMetric((ended.UserTime()+ended.SystemTime()).Seconds()*1000/float64(total), "cpu-ms/question")
-	for name, times := range map[string][]time.Duration{"ack": acked, "reply": replied} {
-		slices.Sort(times)
-		b.ReportMetric(times[total/2].Seconds()*1000, name+"-p50-ms")
-		b.ReportMetric(times[total*99/100].Seconds()*1000, name+"-p99-ms")
-	}
+	testenv.ReportTimes(b, "ack", acked)
+	testenv.ReportTimes(b, "reply", replied)
 }
 
 // loadQuestion goes through 480 different questions.
