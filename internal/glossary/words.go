@@ -163,5 +163,5 @@ func startsLetter(s string) bool {
 
 func endsAlphanumeric(s string) bool {
 	r, _ := utf8.DecodeLastRuneInString(s)
-	return unicode.IsLetter(r) || isDigit(r)
+	return unicode.In(r, unicode.L, unicode.Mn) || isDigit(r)
 }

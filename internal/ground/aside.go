@@ -31,7 +31,7 @@ func (p *parser) tidy() {
 		case t.is(not) && next.isNoun() && !p.at(i+2).meansSomething() && p.any(0, i, func(o *token) bool { return o.is(row) || o.isNoun() }) && p.at(i-1).is(pause):
 			// "rows, not trials"
 			t.used, next.nouns, next.tags, next.columns = true, nil, []string{string(filler)}, nil
-		case t.is(not) && next.is(row) && p.any(0, i, (*token).isNoun):
+		case t.is(not) && t.key == "not" && next.is(row) && !next.isNoun() && p.any(0, i, (*token).isNoun):
 			t.used, next.tags = true, []string{string(filler)}
 		case t.is(includes) && p.any(0, i, func(o *token) bool {
 			return o.hasRole(phaseRole) && o.values[0].matches != nil && o.values[0].matches[0].column.isList()

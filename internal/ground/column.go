@@ -41,6 +41,10 @@ func (c *column) isText() bool {
 }
 func (c *column) isList() bool { return len(c.Separators) > 0 }
 
+func (c *column) isProse() bool {
+	return c.role == titleRole || c.Kind == profile.Prose && !c.holdsNames()
+}
+
 // isLabel reports whether the column has few enough values to break a result down by.
 func (c *column) isLabel() bool {
 	const mostLists = 30

@@ -32,7 +32,7 @@ func (s *segmenter) offerFormal() (forced [][2]int) {
 		f := &formal{lexicon: s.lexicon, rest: s.text[at[1]:]}
 		cond := f.junction(reading.Or)
 		end := len(s.text) - len(f.rest)
-		if cond == nil || !(strings.Trim(f.rest, " ?.") == "" || f.take(",") || f.take("by")) {
+		if cond == nil || strings.Trim(f.rest, " ?.") != "" && !f.take(",") && !f.take("by") {
 			continue
 		}
 		i := slices.IndexFunc(s.words, func(w glossary.Word) bool { return w.Start >= at[1] })

@@ -47,11 +47,16 @@ func (p *parser) readGroups() {
 		case t.is(by) && !measured && p.any(0, i, func(o *token) bool { return o.isColumn() && !o.used && !o.isValue() && !o.is(filler) && !o.isNoun() }):
 			t.used = next.isColumn() // "follow-up by arm" only shows both
 		default:
+			groups := len(p.Groups)
 			for ; p.readGroup(at); at = p.seek(at+2, 1, tagged(by, article, and)) {
 				t.used = !t.is(count)
 				if !p.at(at+1).is(and, pause, slash) {
 					break
 				}
+			}
+			// "By regimen" must not be lost where the column cannot be grouped; "by sponsor X" is a filter.
+			if t.is(by) && len(p.Groups) == groups && next.isColumn() && !next.isValue() && !p.at(p.seek(at+1, 1, tagged(copula, equal))).isValue() {
+				p.unplace(i, at)
 			}
 		}
 	}
@@ -70,7 +75,7 @@ func (p *parser) readGroup(i int) bool {
 	if t.used || t.isValue() && t.isFound() && !t.isAlways() && !t.isColumn() || p.at(i+1).isValue() && p.at(i-1).is(filler) && t.names((*column).isText) && p.at(i+1).foundIn(t.best()) {
 		return false
 	}
-	if t.is(period) && argument(t.tags, period) == "12" {
+	if t.isYear() {
 		return p.groupByYear(i)
 	}
 	columns := t.candidates((*column).isLabel)
@@ -103,6 +108,9 @@ func (p *parser) groupByYear(i int) bool {
 
 // groupBy groups by the column that token i names.
 func (p *parser) groupBy(i int) {
+	if p.at(i).isYear() && p.groupByYear(i) {
+		return
+	}
 	c := p.one(i, p.likeliest(p.at(i).candidates((*column).isLabel)))
 	p.addGroup(c, c.Kind == profile.Date && containsFold(p.at(i).text, "year"))
 }

@@ -144,7 +144,7 @@ func (p *parser) takeUnit(c *comparison) {
 		if unit := p.seek(j+1, 1, tagged(of)); p.at(unit).names(func(col *column) bool { return col.months > 0 }) {
 			c.afterUnit, c.to = unit, unit
 		}
-	case c.afterUnit < 0 && t.names((*column).isNumber) && (!ownNumber || c.op != "" && c.role == "") && c.role != timeRole && !(isYear(c.bound) && p.at(c.from-1).is(during)):
+	case c.afterUnit < 0 && t.names((*column).isNumber) && (!ownNumber || c.op != "" && c.role == "") && c.role != timeRole && (!isYear(c.bound) || !p.at(c.from-1).is(during)):
 		c.afterUnit, c.to = j, j
 	}
 }
@@ -199,9 +199,9 @@ func (p *parser) columnsFor(c *comparison) (columns []*column, named int) {
 		return nil, -1
 	}
 	dated := isYear(c.bound) && c.afterUnit < 0 && c.months == 0
+	onlyTime := c.role == timeRole || dated && c.op == "" && p.any(before+1, c.from, tagged(during))
 	fits := func(col *column) bool {
-		return col.isNumber() && (c.months == 0 || col.months > 0 || col.role == "age") && (c.role != timeRole) &&
-			!(dated && c.op == "" && p.any(before+1, c.from, tagged(during))) || col.isTime() && dated
+		return col.isTime() && dated || col.isNumber() && !onlyTime && (c.months == 0 || col.months > 0 || col.role == "age")
 	}
 	if c.afterUnit >= 0 {
 		columns = p.at(c.afterUnit).candidates(fits)

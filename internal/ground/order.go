@@ -95,7 +95,7 @@ func (p *parser) readSuperlative(i int) {
 // labelFor returns the token of the column that a superlative at token i ranks the values of, or -1.
 func (p *parser) labelFor(i, next int) int {
 	isLabel := func(t *token) bool {
-		return (!t.used || t.isAlways()) && !t.isNoun() && (!t.isValue() || t.isAlways()) && len(t.candidates((*column).isLabel)) > 0 &&
+		return !t.used && t.isYear() && len(p.withRole(timeRole)) > 0 || (!t.used || t.isAlways()) && !t.isNoun() && (!t.isValue() || t.isAlways()) && len(t.candidates((*column).isLabel)) > 0 &&
 			(t.names((*column).isLabel) || t.names(hasRole(treatmentRole)) && t.columns[0].score < roleName) && (!t.names((*column).isNumber) || p.at(i).is(often))
 	}
 	if p.at(i).is(often) || p.at(i).key == "top" {
@@ -162,7 +162,9 @@ func (p *parser) impliedBy(i int) *column {
 
 // readSort reads "sorted by year, newest first".
 func (p *parser) readSort() {
-	at := p.find(0, func(t *token) bool { return t.free(sorted, ascending, descending) })
+	at := p.find(0, func(t *token) bool {
+		return t.free(sorted, ascending, descending) && (!t.isColumn() || t.columns[0].score < roleName)
+	})
 	if at < 0 {
 		at = p.find(0, func(t *token) bool { return t.free(by) })
 		if at < 0 || !p.ranks(p.seek(at+1, 1, tagged(article))) {

@@ -12,10 +12,13 @@ func (p *parser) readValues() {
 	for i, t := range p.tokens {
 		switch {
 		case t.used || !t.isValue():
+		case t.lacks != "" && p.at(i+1).is(greater, less, atLeast, atMost, between): // "enrolling more than"
 		case len(t.terms) > 0:
 			p.placeTerm(i)
-		case t.quoted && t.cue != nil && (t.how != "" || !t.foundIn(t.cue)):
+		case t.quoted && t.cue != nil && (t.how != "" || t.cue[0].isProse() || !t.foundIn(t.cue)):
 			p.placeLiteral(i)
+		case t.hasRole(followUpRole) && len(p.Groups) > 0 && !p.says(count) && !p.any(0, len(p.tokens), (*token).isNoun):
+			p.unplace(i, i) // "median follow-up by class" wants a figure, not the trials that report one
 		case t.cue == nil && t.isAlways():
 			t.used = true
 		case len(t.values) == 0, t.cue == nil && t.isColumn() && p.asksFor(i):

@@ -190,8 +190,8 @@ func (p *parser) listUnplaced() {
 		switch {
 		case t.used, t.is(filler) && t.number == "":
 		case p.Tie != nil && t.is(not, or, versus, alone): // it belongs to the phrase in question
-		case t.lacks != "":
-			p.lacks(t, t.lacks)
+		case t.lacks != "" && !t.is(period):
+			p.lacks(t, "anything on “"+t.text+"”")
 		default:
 			j := i
 			for !t.known() && j+1 < len(p.tokens) && (!p.at(j+1).known() || p.at(j+1).number != "" && !p.at(j+1).used) {

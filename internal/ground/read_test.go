@@ -130,3 +130,12 @@ func BenchmarkRead(b *testing.B) {
 		r.Read(typical[i%len(typical)])
 	}
 }
+
+func TestABreakdownIsNeverDropped(t *testing.T) {
+	r := sampleReader(t)
+	for _, question := range []string{"number of trials by regimen", "how many trials by drug", "trials by comparator", "count by sponsor"} {
+		if result := r.Read(question); result.Complete() && len(result.Groups) == 0 {
+			t.Errorf("%s is answered with no groups", question)
+		}
+	}
+}

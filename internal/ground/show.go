@@ -107,7 +107,11 @@ func (p *parser) checkShape() {
 	}) {
 		p.unplace(0, len(p.tokens)-1)
 	}
-	if len(p.Show)+len(p.Measures)+len(p.Groups) == 0 && (p.lookup && p.earlier == nil || !p.clinical && p.says(details)) {
+	switch asked := keep(p.Show, func(c *profile.Column) bool { return p.Order == nil || c != p.Order.Column }); {
+	case len(p.Measures)+len(p.Groups) > 0:
+	case p.says(allColumns), len(asked) == 0 && !p.clinical && p.says(details):
+		p.Show = slices.Clone(p.Table.Columns)
+	case len(p.Show) == 0 && p.lookup && p.earlier == nil:
 		p.showAll()
 	}
 	if p.eachEntity && len(p.Measures) == 1 && p.Measures[0].Func == reading.Count && p.Table.Repeats() && p.Measures[0].Column != p.Table.Key {

@@ -3,6 +3,7 @@ package ground
 import (
 	"slices"
 
+	"trialbot/internal/glossary"
 	"trialbot/internal/profile"
 	"trialbot/internal/reading"
 )
@@ -148,7 +149,11 @@ func (p *parser) checkJoins() {
 		coded := t.names(func(c *column) bool {
 			return slices.ContainsFunc(p.Groups, func(g reading.Group) bool { return g.Column == c.Column }) && p.nouns[t.key] != nil && !c.isText()
 		})
-		if unnamed || coded || t.is(both) && !p.clinical {
+		// Nor is a key what is meant by "the advisor" or "their counties".
+		pointer := t.used && !t.isValue() && t.names(func(c *column) bool {
+			return slices.Contains(p.Show, c.Column) && !c.isText() && !p.saysID(t) && slices.ContainsFunc(p.profile.Joins, func(j profile.Join) bool { return j.From == c.Column })
+		})
+		if unnamed || coded || pointer || t.is(both) && !p.clinical {
 			p.unplace(i, i)
 		}
 	}
@@ -163,4 +168,11 @@ func (p *parser) checkJoins() {
 			p.unplace(0, len(p.tokens)-1)
 		}
 	}
+}
+
+func (p *parser) saysID(t *token) bool {
+	words := glossary.Split(t.text)
+	return slices.ContainsFunc(words, func(w glossary.Word) bool {
+		return slices.Contains(p.words.Synonyms["id"], w.Key) || slices.Contains(p.words.Synonyms["number"], w.Key)
+	})
 }

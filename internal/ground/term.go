@@ -77,7 +77,12 @@ func (p *parser) placeLiteral(i int) {
 	for k := i - 1; how == "" && k >= 0 && (p.at(k).quoted || p.at(k).is(or, and, pause)); k-- {
 		how = p.at(k).how
 	}
-	p.addAtom(columns[0].literal(t.text, how == contains), columns[0], i, t.span[0], t.span[1])
+	c := columns[0]
+	cond := c.literal(t.text, how == contains || how == "" && c.isProse())
+	if how == "" && len(cond.Values) == 0 {
+		cond = c.literal(t.text, true) // nothing said that it is the whole cell
+	}
+	p.addAtom(cond, c, i, t.span[0], t.span[1])
 }
 
 // literal returns the condition that a cell is, or contains, exactly this text, in any letter case.

@@ -104,3 +104,5 @@ func (t *token) hasRole(roles ...string) bool {
 func (t *token) isAlways() bool {
 	return slices.ContainsFunc(t.values, func(v *value) bool { return v.always })
 }
+
+func (t *token) isYear() bool { return t.is(period) && argument(t.tags, period) == "12" }

@@ -97,7 +97,7 @@ func (m *match) condition(name string) *reading.Condition {
 	if len(cond.Terms) == 0 {
 		cond.Terms = []string{name}
 	}
-	if len(cond.Values) == 0 || !c.Complete && c.Kind != profile.Identifier {
+	if c.Kind != profile.Identifier && (len(cond.Values) == 0 || !c.Complete) {
 		cond.Op = reading.Has
 	}
 	return cond
@@ -219,7 +219,7 @@ func (x *lexicon) stands(c *column, h hit, a glossary.Alias, family []*glossary.
 		// "National Cancer Institute, Naples" is another body, but a firm with ", Inc." is not.
 		next, _ := glossary.Next(cell, h.end+1)
 		return x.tagged(next.Key, company)
-	case role == diseaseRole, role == treatmentRole:
+	case role == diseaseRole, role == treatmentRole, c.isProse() && role != endpointRole:
 		return true
 	}
 	return !x.withinAnother(cell, h, family)

@@ -73,7 +73,7 @@ func Parse(text []byte) (*Notes, error) {
 	decoder.KnownFields(true)
 	var n Notes
 	if err := decoder.Decode(&n); err != nil && !errors.Is(err, io.EOF) {
-		return nil, errors.New(strings.Join(strings.Fields(err.Error()), " "))
+		return nil, fmt.Errorf("%s; docs/notes.md gives the fields, and indents must be spaces", strings.Join(strings.Fields(err.Error()), " "))
 	}
 	if decoder.Decode(new(yaml.Node)) == nil {
 		return nil, errors.New("it holds more than one YAML document; remove the --- between them")

@@ -62,7 +62,7 @@ func (w *writer) path(to *profile.Table) []profile.Step {
 		path = w.profile.Path(w.home, to)
 	}
 	if path == nil {
-		w.fail(fmt.Errorf("I cannot tell how %s and %s are meant to be joined", w.home.Name, to.Name))
+		w.fail(fmt.Errorf("there is no one clear way to join %s and %s", w.home.Name, to.Name))
 	}
 	return path
 }

@@ -51,6 +51,7 @@ func TestValues(t *testing.T) {
 		"phase III nsclc":                              "1, 2",
 		"phase 1 or 2":                                 "3, 4, 8, 9",
 		"1L melanoma":                                  "5",
+		"placebo-controlled trials":                    "2, 3",
 		"vs placebo":                                   "2, 3",
 		"docetaxel as the comparator":                  "1",
 		"pembro + docetaxel":                           "2",
@@ -208,6 +209,8 @@ func TestRegistryDownload(t *testing.T) {
 		"frail patients: AML trials":                pass,
 		"most common status":                        "COMPLETED 2",
 		"venetoclax trials, check the titles too":   pass,
+		`"frailty in" in the title`:                 "1",
+		"which year had the most trials start":      "2020 2",
 		"trials from 2020":                          pass,
 		"trials with over 100 patients":             pass,
 	})

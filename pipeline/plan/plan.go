@@ -46,7 +46,7 @@ func (q *query) join() {
 	}
 	for _, m := range q.Measures {
 		if m.Column != nil && m.Column.Table != q.Table {
-			q.fail(fmt.Errorf("I cannot tell how to sum up %s for each %s", m.Column.Label(), q.Table.Noun))
+			q.fail(fmt.Errorf("there is no one clear way to sum up %s for each %s", m.Column.Label(), q.Table.Noun))
 		}
 	}
 	if q.Order != nil && q.Order.Column != nil {
@@ -54,8 +54,8 @@ func (q *query) join() {
 	}
 	for _, c := range columns {
 		for _, step := range q.path(c.Table) {
-			if step.Many && (len(q.Measures) > 0 || q.Limit > 0) {
-				q.fail(fmt.Errorf("one %s can have several of %s, so I cannot tell which to use", q.Table.Noun, c.Label()))
+			if step.Many && (len(q.Measures) > 0 || q.Limit > 0) || q.Limit > 0 && c == q.Order.Column && len(q.Groups) == 0 {
+				q.fail(fmt.Errorf("%s is not one to each %s, so I cannot tell which to use", c.Label(), q.Table.Noun))
 			}
 			if !slices.Contains(q.joins, step) {
 				q.joins = append(q.joins, step)

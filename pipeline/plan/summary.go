@@ -82,7 +82,7 @@ func (q *query) oncePerEntity(from string) string {
 	}
 	for _, m := range q.Measures {
 		if m.Column == nil || m.Part != nil || m.Func == reading.Count && m.Column != q.Table.Key || len(q.joins) > 0 {
-			q.fail(fmt.Errorf("I cannot take these figures for each %s in one query; ask for them one at a time", q.Table.Noun))
+			q.fail(fmt.Errorf("these figures cannot be taken for each %s in one query; ask for them one at a time", q.Table.Noun))
 			return from
 		}
 		columns = append(columns, m.Column)
