@@ -152,7 +152,7 @@ var largeQuestions = [][2]string{
 	{"disease", "how many trials in mantle cell lymphoma"},
 	{"three-conditions", "list completed hodgkin lymphoma trials with nivolumab"},
 	{"sponsor", "how many trials sponsored by Pfizer"},
-	{"title", "how many trials with pilot in the title"},
+	{"title", "trials whose title mentions pilot"},
 	{"id", "show NCT10012345"},
 	{"breakdown", "trials by status"},
 	{"ranking", "top 5 sponsors by number of trials"},

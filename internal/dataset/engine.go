@@ -12,7 +12,8 @@ import (
 const (
 	partBytes  = 60 << 10 // fits a pipe's buffer, so that both processes keep working
 	lockWaitMS = 2000
-	settings   = "PRAGMA query_only = 1; PRAGMA trusted_schema = 0; PRAGMA mmap_size = 1073741824"
+	// Not mmap_size: a scan of a mapped file waits on memory at every row, and takes twice as long.
+	settings = "PRAGMA query_only = 1; PRAGMA trusted_schema = 0"
 )
 
 // engine is the one connection of a query process. It calls SQLite's own interface, because the

@@ -4,6 +4,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"weak"
 
@@ -98,6 +99,17 @@ func WholeNumbers(c *profile.Column) bool {
 	return m.whole
 }
 
+// Lowered returns the values of c in lower case, in their order. The result is shared: do not change it.
+func Lowered(c *profile.Column) []string {
+	m := memoryOf(c)
+	m.lower.Do(func() {
+		for _, v := range c.Values {
+			m.lowered = append(m.lowered, strings.ToLower(v.Text))
+		}
+	})
+	return m.lowered
+}
+
 // memory is what has been worked out about one column. It must not point back at the column.
 type memory struct {
 	sync.Mutex
@@ -108,6 +120,9 @@ type memory struct {
 
 	scan  sync.Once
 	whole bool
+
+	lower   sync.Once
+	lowered []string
 }
 
 // memories maps a weak pointer to each column to its memory, which so lasts as long as the profile.

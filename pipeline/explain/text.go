@@ -8,6 +8,7 @@ import (
 
 	"trialbot/internal/profile"
 	"trialbot/internal/reading"
+	"trialbot/internal/sqleval"
 )
 
 const (
@@ -103,13 +104,12 @@ func selects(c *reading.Condition, terms []string) (reading.Verb, bool) {
 		}
 	}
 	wrong := make([]bool, len(matchers))
-	for _, v := range c.Column.Values {
-		cell := strings.ToLower(v.Text)
+	for place, cell := range sqleval.Lowered(c.Column) {
 		if !holds(cell) {
 			continue
 		}
 		for i, m := range matchers {
-			wrong[i] = wrong[i] || passing[v.Text] != slices.ContainsFunc(lower, func(term string) bool {
+			wrong[i] = wrong[i] || passing[c.Column.Values[place].Text] != slices.ContainsFunc(lower, func(term string) bool {
 				return strings.Contains(cell, term) && m.match(c.Column, cell, term)
 			})
 		}
