@@ -55,7 +55,7 @@ func (p *parser) readSuperlative(i int) {
 	order := &reading.Order{Descending: t.is(highest)}
 	plural := false
 	switch {
-	case label >= 0 && (t.is(often) || t.is(quantity) && (next.isNoun() || next.is(row) || !next.meansSomething() || at >= len(p.tokens)) || t.key == "top" && label > i || measure == at && len(p.Measures) > 0):
+	case label >= 0 && (t.is(often) || t.is(quantity) && (next.isNoun() || p.at(label).isYear() && next.names((*column).isTime) || next.is(row) || !next.meansSomething() || at >= len(p.tokens)) || t.key == "top" && label > i || measure == at && len(p.Measures) > 0):
 		p.groupBy(label)
 		if len(p.Measures) == 0 {
 			p.appendMeasure(p.countOf(next))

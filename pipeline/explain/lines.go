@@ -140,6 +140,10 @@ func (w wording) remark(c, where *reading.Condition) string {
 		}
 		return ""
 	}
+	// A trial that was reported twice has two years.
+	if column := c.Column; c.Bound != "" && column.Table.Repeats() && !column.PerEntity && len(column.Table.Units) > 0 && holdsYears(column) {
+		return ", for any " + column.Table.Units[0].Noun + " of a " + column.Table.Noun + ", not only its first"
+	}
 	for _, test := range c.Leaves() {
 		if c.Op == reading.Never || test.Column == nil || len(test.Column.Separators) == 0 {
 			continue

@@ -69,7 +69,7 @@ func (w *writer) listed(c *reading.Condition) string {
 		return w.anyOf(patterns(c.Terms[:1]), col)
 	case len(c.Values) == 0:
 		return w.list(col, c.Terms[:1])
-	case len(sought) == 0, few && (!plain || len(extra)+len(missed) > 0 || len(sought) > 1 && len(sought) >= len(c.Values)):
+	case len(sought) == 0, few && (!plain || len(extra)+len(missed) > 0 || len(sought) >= len(c.Values) && (len(sought) > 1 || len(col.Separators) == 0)):
 		return w.list(col, c.Values)
 	}
 	test := w.anyOf(sought, col)
