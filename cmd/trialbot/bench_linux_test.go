@@ -112,7 +112,12 @@ func BenchmarkCheckBatch(b *testing.B) {
 // BenchmarkWebPage times a question from the page's request to the arrival of its answer, without a browser.
 func BenchmarkWebPage(b *testing.B) {
 	url := demoAt(b, testenv.Binary(b), onIOTOX(b, b.TempDir())...)
-	read := func(response *http.Response, err error) []byte {
+	call := func(method, path, payload string) []byte {
+		request, err := http.NewRequest(method, url+path, strings.NewReader(payload))
+		if err != nil {
+			b.Fatal(err)
+		}
+		response, err := http.DefaultClient.Do(request)
 		if err != nil {
 			b.Fatal(err)
 		}
@@ -130,10 +135,10 @@ func BenchmarkWebPage(b *testing.B) {
 	}
 	for b.Loop() {
 		start, n := time.Now(), len(times)
-		read(http.Post(url+"api/say", "application/json", strings.NewReader(fmt.Sprintf(
-			`{"user": "demo-clinician", "channel": "demo-clinician", "id": "%d", "thread": "%[1]d", "text": "list the melanoma trials since %d"}`, n, 2012+n%8))))
+		call(http.MethodPost, "api/say", fmt.Sprintf(
+			`{"user": "demo-clinician", "channel": "demo-clinician", "id": "%d", "thread": "%[1]d", "text": "list the melanoma trials since %d"}`, n, 2012+n%8))
 		for body := []byte{}; !bytes.Contains(body, []byte(`"details:`)); {
-			body = read(http.Get(fmt.Sprintf("%sapi/news?user=demo-clinician&run=%s&after=%d", url, news.Run, news.Latest)))
+			body = call(http.MethodGet, fmt.Sprintf("api/news?user=demo-clinician&run=%s&after=%d", news.Run, news.Latest), "")
 			if err := json.Unmarshal(body, &news); err != nil || time.Since(start) > 20*time.Second {
 				b.Fatal("no answer:", err)
 			}
