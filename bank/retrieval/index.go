@@ -180,6 +180,10 @@ func (x *Index) fetch(ctx context.Context, places []place, k int, skip func(*ban
 		if !e.State.Usable() || (skip != nil && skip(e)) {
 			continue
 		}
+		// A variant differs from its parent and siblings in one node, so beside them it only takes up a place.
+		if e.Parent != 0 && slices.ContainsFunc(hits, func(h Hit) bool { return h.Example.ID == e.Parent || h.Example.Parent == e.Parent }) {
+			continue
+		}
 		hit := Hit{Example: e, Score: min(1, float64(p.score))}
 		if p.part >= 0 {
 			hit.Part = &e.Decomposition[p.part]

@@ -193,3 +193,16 @@ func BenchmarkSearch(b *testing.B) {
 		})
 	}
 }
+
+func TestVariantsLeaveRoomForOtherExamples(t *testing.T) {
+	parent, other := example(bank.Approved, "large kidney trials"), example(bank.Approved, "trials by sponsor")
+	db := newBank(t, parent, other)
+	for _, question := range []string{"large kidney trials since 2019", "large kidney trials since 2020"} {
+		variant := example(bank.Variant, question)
+		variant.Parent = parent.ID
+		must(t, bank.New(db).Add(t.Context(), variant))
+	}
+	if got, _ := search(t, newIndex(t, db, nil), 3, parent.Question); !slices.Equal(got, []string{parent.Question, other.Question}) {
+		t.Errorf("got %q", got)
+	}
+}
