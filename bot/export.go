@@ -67,9 +67,7 @@ func (c *Conn) writeResult(ctx context.Context, w io.Writer, r request, x *excha
 	if p.Profile.Fingerprint != a.DataVersion {
 		return &refusal{"The data has just changed, so a file might not match that answer.", "Ask the question again."}
 	}
-	rows := func(header func([]string) error, row func([]any) error) (int, error) {
-		return p.Data.Stream(ctx, cmp.Or(a.View.ListSQL, a.SQL), header, row)
-	}
+	rows := p.Rows(ctx, a.SQL, a.View)
 	var written export.Count
 	if r.arg(1) == "csv" {
 		written, err = export.CSV(w, rows)

@@ -20,7 +20,7 @@ type askCmd struct {
 	JSON     bool              `help:"Print the answer as one JSON object."`
 	Strategy pipeline.Strategy `help:"Who writes the SQL: auto, builtin or model." enum:"auto,builtin,model" default:"auto"`
 	Batch    string            `help:"Answer each line of a JSON Lines file, or of standard input for -." placeholder:"FILE"`
-	CSV      string            `help:"Also write the whole result to a CSV file." placeholder:"FILE"`
+	CSV      string            `help:"Also write the whole result to a CSV file; for a count, the rows counted." placeholder:"FILE"`
 	Chart    string            `help:"Also draw the result in a PNG file." placeholder:"FILE"`
 }
 

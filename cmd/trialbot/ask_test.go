@@ -95,6 +95,18 @@ func TestAskSavesFiles(t *testing.T) {
 	}
 }
 
+func TestAskSavesTheTrialsBehindACount(t *testing.T) {
+	table := filepath.Join(t.TempDir(), "out.csv")
+	out, err := runAsk(t, "", "--json", "--csv", table, "how many melanoma trials are there?")
+	var answer struct{ Rows [][]int }
+	if err != nil || json.Unmarshal([]byte(out), &answer) != nil {
+		t.Fatalf("got %s, %v", out, err)
+	}
+	if text, _ := os.ReadFile(table); bytes.Count(text, []byte("\nDEMO-")) != answer.Rows[0][0] {
+		t.Errorf("the count is %d, and the file holds %q", answer.Rows[0][0], text)
+	}
+}
+
 func TestAskSaysWhatIsWrong(t *testing.T) {
 	for want, args := range map[string][]string{
 		"there is no question": {},

@@ -36,9 +36,7 @@ func (c *askCmd) save(ctx context.Context, con console, app *app, a *pipeline.An
 	if c.CSV != "" {
 		var count export.Count
 		err := saveFile(c.CSV, func(w io.Writer) (err error) {
-			count, err = export.CSV(w, func(header func([]string) error, row func([]any) error) (int, error) {
-				return app.Data.Stream(ctx, a.SQL, header, row)
-			})
+			count, err = export.CSV(w, app.Rows(ctx, a.SQL, a.View))
 			return err
 		})
 		if err != nil {
