@@ -178,10 +178,12 @@ func (e *examination) checkModel(ctx context.Context) (_ string, err error) {
 
 func (e *examination) checkEncoder(ctx context.Context) (string, error) {
 	if e.models.Encoder == nil {
-		return "", skipped("not in use; it serves a model, unless --encoder is none")
+		return "", skipped("none, so retrieval is lexical; an encoder is used when there is a model, unless --encoder is none")
 	}
-	_, err := e.models.Encoder.Wait(ctx)
-	return "loaded", err
+	if _, err := e.models.Encoder.Wait(ctx); err != nil {
+		return "", fmt.Errorf("retrieval is lexical until it loads: %w", err)
+	}
+	return "loaded", nil
 }
 
 func (e *examination) checkRedis(ctx context.Context) (string, error) {

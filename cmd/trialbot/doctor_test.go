@@ -45,7 +45,7 @@ func teamsFlags(s *teamstest.Server) []string {
 }
 
 func TestDoctorChecksTheFiles(t *testing.T) {
-	diagnoses(t, nil, "ok data .*trials", "ok state", "ok notes", "- Slack", "- Teams", "- model", "- encoder", "- Redis")
+	diagnoses(t, nil, "ok data .*trials", "ok state", "ok notes", "- Slack", "- Teams", "- model", "- encoder .*retrieval is lexical", "- Redis")
 	file := filepath.Join(t.TempDir(), "file")
 	if err := os.WriteFile(file, []byte("tables: {trials: {columns: {no_such_column: {hidden: true}}}}"), 0o600); err != nil {
 		t.Fatal(err)
@@ -63,6 +63,8 @@ func TestDoctorChecksTheServices(t *testing.T) {
 	diagnoses(t, good, "ok Slack", "ok Teams", "ok model")
 	diagnoses(t, append(good, "--slack-bot-token", "xoxb-wrong", "--teams-app-secret", "wrong", "--gemini-key", "wrong"),
 		"FAIL Slack SLACK_BOT_TOKEN", "FAIL Teams TEAMS_APP_SECRET", "FAIL model .*key")
+	diagnoses(t, good, "- encoder .*retrieval is lexical")
+	diagnoses(t, append(good, "--encoder", t.TempDir()), "FAIL model .*--encoder", "- encoder .*retrieval is lexical")
 	t.Run("encoder", func(t *testing.T) {
 		diagnoses(t, append(good, "--encoder", testenv.Setting(t, "TRIALBOT_TEST_ENCODER")), "ok encoder")
 	})
