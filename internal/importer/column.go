@@ -16,6 +16,13 @@ var keepsNA = regexp.MustCompile(`(?i)^phases$|\b(region|continent|country)`)
 
 var namesDate = regexp.MustCompile(`(?i)(^|[^a-z])date($|[^a-z])`)
 
+// A cell such as 10/20/30 may as well be doses, so it is a date only under a header that says so, or
+// beside a date that can be nothing else.
+var (
+	threeNumbers = regexp.MustCompile(`^\d\d?[-/.]\d\d?[-/.]\d\d$`)
+	hintsAtDate  = regexp.MustCompile(`(?i:(^|[^a-z])(date[sd]?|dob)($|[^a-z]))|[a-z]Date|^[dD]ate[A-Z]`)
+)
+
 // A list of small numbers rises, so 12,5 is more likely a decimal and 0,1 a list.
 func unlikeAList(cell string) bool {
 	before, after, _ := strings.Cut(cell, ",")
@@ -36,6 +43,7 @@ type column struct {
 
 	values, missing, others int // others are values that are no date
 	numbers, dates          evidence
+	sureDate                bool    // some cell can only be a date
 	fraction                [2]bool // in each convention, some number is not whole
 	commaDecimal            string  // the first cell whose comma looks like a decimal mark, with its place
 
@@ -126,6 +134,7 @@ func (c *column) observe(s *source, line int, raw string) {
 		c.others++
 	} else {
 		c.dates.add(first, second, "", place)
+		c.sureDate = c.sureDate || !threeNumbers.MatchString(cell)
 	}
 }
 
@@ -144,7 +153,10 @@ func (c *column) date(cell string, convention int) string {
 func settle(columns []*column, o Options, semicolon bool) (remarks []string, err error) {
 	var numbers, dates evidence
 	for _, c := range columns {
-		c.isDate = c.values > 2*c.others
+		if c.isDate = c.values > 2*c.others; c.isDate && !c.sureDate && !hintsAtDate.MatchString(c.name) {
+			c.isDate = false
+			remarks = append(remarks, fmt.Sprintf("kept %q as text; if it holds dates, put \"date\" in its header or write the years in full", c.name))
+		}
 		if convention, ok := c.numbers.only(); ok {
 			numbers.against[1-convention] = c.name
 		}

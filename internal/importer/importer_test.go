@@ -85,10 +85,23 @@ var files = []struct{ name, text, want string }{
 	{"two headers.csv", "id,n,Months,\n,,Drug,Control\nA,1,12,9\n", "id,n,Months | Drug,Months | Control\n\"A\" 1 12 9"},
 	{"merged down.csv", "id,n,Months,\nid,n,Drug,Control\nA,1,12,9\n", "id,n,Months | Drug,Months | Control\n\"A\" 1 12 9"},
 	{"unnamed.csv", "id,n,arm,\nA,,Drug,x\nB,1,Drug,y\n", "id,n,arm,Column 4\n\"A\""},
+	{"doses.csv", "id,Dose\nA,10/20/30\nB,5/10/20\n", "\"A\" \"10/20/30\"\n\"B\" \"5/10/20\""},
+	{"short years.csv", "id,StartDate\nA,10/20/21\n", `"A" "2021-10-20"`},
+	{"one full year.csv", "id,start\nA,10/20/21\nB,1/2/2020\n", `"A" "2021-10-20"`},
+	{"few names.csv", "id,arm,,,\nA,x,1,2,3\nB,y,4,5,6\n", "id,arm,Column 3,Column 4,Column 5\n\"A\""},
+	{"few names over text.csv", "id,arm,,\nA,x,p,q\nB,x,r,s\n", "id,arm,Column 3,Column 4\n\"A\""},
+	{"one name.csv", "id,,,\nA,1,2,3\nB,4,5,6\n", "line 1 may be a title or a header"},
+	{"names or title.csv", "id,arm,,\nA,x,p,q\nB,y,r,s\n", "line 1 may be a title or a header"},
+	{"wide title.csv", "Our trials,Draft,,\nid,arm,n,2020\nA,x,1,2\n", "id,arm,n,2020\n\"A\""},
+	{"title over years.csv", "Our trials,,\narm,2019,2020\nA,1,2\n", "arm,2019,2020\n\"A\""},
 	{"twice.csv", "a,A\n1,2\n", "a,A (2)\n1 2"},
 	{"registry.csv", "NCT Number,Phases\nNCT00000001,NA\n", `"NCT00000001" "NA"`},
 	{"download.json", "[" + study + "]", studyRow},
 	{"page.json", `{"studies":[` + study + `],"totalCount":1}`, studyRow},
+	{"design.json", `{"protocolSection":{"identificationModule":{"nctId":"NCT00000001"},"designModule":{"designInfo":{"maskingInfo":{"masking":"DOUBLE","whoMasked":["A","B"]}}}}}`,
+		"Allocation: |Intervention Model: |Masking: DOUBLE (A, B)|Primary Purpose: "},
+	{"documents.json", `{"protocolSection":{"identificationModule":{"nctId":"NCT00000001"}},"documentSection":{"largeDocumentModule":{"largeDocs":[{"label":"Plan","filename":"p.pdf"}]}}}`,
+		"Plan, https://cdn.clinicaltrials.gov/large-docs/01/NCT00000001/p.pdf"},
 	{"cut.json", "[" + study, "cut short"},
 	{"dates.csv", "a,b\nx,01/02/2024\n", `line 2: "01/02/2024" in the column "b" may have the day or the month first`},
 	{"marks.csv", "a;b\nx;1.234\n", `line 2: "1.234" in the column "b" may be thousands or a decimal`},
@@ -127,6 +140,28 @@ func TestWorkbook(t *testing.T) {
 	}
 	if got := load(t, path, importer.Options{}); got != "id,n,start\n\"007\" 0.1 \"2024-02-03\"\n\"007\" 2 <nil>" {
 		t.Error(got)
+	}
+}
+
+func TestFormulasNeedASavedValue(t *testing.T) {
+	const unsaved = "the formula in cell B2 has no saved value; open"
+	for cell, want := range map[string]string{
+		`<c r="B2"><f>1+1</f><v>2</v></c>`:       `"A" 2`,
+		`<c r="B2" t="str"><f>""</f><v></v></c>`: `"A" <nil>`,
+		`<c r="B2"><f>1+1</f><v/></c>`:           unsaved,
+		`<c r="B2" t="str"><f>1+1</f></c>`:       unsaved,
+	} {
+		book, path := excelize.NewFile(), filepath.Join(t.TempDir(), "t.xlsx")
+		book.Sheet.Delete("xl/worksheets/sheet1.xml")
+		book.Pkg.Store("xl/worksheets/sheet1.xml", []byte(`<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetData>
+			<row r="1"><c r="A1" t="str"><v>id</v></c><c r="B1" t="str"><v>n</v></c></row>
+			<row r="2"><c r="A2" t="str"><v>A</v></c>`+cell+`</row></sheetData></worksheet>`))
+		if err := book.SaveAs(path); err != nil {
+			t.Fatal(err)
+		}
+		if got := load(t, path, importer.Options{}); !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", cell, got, want)
+		}
 	}
 }
 

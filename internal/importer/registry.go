@@ -2,13 +2,16 @@ package importer
 
 import (
 	"bufio"
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 )
 
 //go:embed registry.txt
@@ -16,12 +19,23 @@ var registryText string
 
 func registryColumns() (names []string, recipes [][]string) {
 	for line := range strings.Lines(registryText) {
-		if name, recipe, ok := strings.Cut(line, " = "); ok && line[0] != '#' {
+		if name, recipe, ok := strings.Cut(line, " = "); ok && line[0] != '#' && line[0] != '@' {
 			names, recipes = append(names, name), append(recipes, strings.Fields(recipe))
 		}
 	}
 	return names, recipes
 }
+
+// registryTerms holds the lines of registry.txt that start with @.
+var registryTerms = sync.OnceValue(func() map[string]string {
+	terms := map[string]string{}
+	for line := range strings.Lines(registryText) {
+		if name, text, ok := strings.Cut(line, " = "); ok && line[0] == '@' {
+			terms[name[1:]] = strings.TrimSpace(text)
+		}
+	}
+	return terms
+})
 
 // isRegistry reports whether header is that of a ClinicalTrials.gov download.
 func isRegistry(header []string) bool {
@@ -48,7 +62,7 @@ func openRegistry(path string) *source {
 					cells[i] = registryCell(study, recipe)
 				}
 				if cells[0] == "" {
-					return fmt.Errorf("study %d has no protocolSection.identificationModule.nctId; only ClinicalTrials.gov's JSON can be read, so save other data as CSV", n)
+					return fmt.Errorf("study %d has no %s.%s; only ClinicalTrials.gov's JSON can be read, so save other data as CSV", n, registryTerms()["root"], recipes[0][0])
 				}
 				return yield(n, cells)
 			})
@@ -120,7 +134,7 @@ func (s *source) readObject(d *json.Decoder, each func(map[string]any) error) er
 			return err
 		}
 		var value any
-		if key != "studies" {
+		if key != registryTerms()["list"] {
 			err = d.Decode(&value)
 		} else if value, err = d.Token(); value == json.Delim('[') {
 			page, err = true, readList(d, each)
@@ -133,7 +147,7 @@ func (s *source) readObject(d *json.Decoder, each func(map[string]any) error) er
 	if _, err := d.Token(); err != nil {
 		return err
 	}
-	if s.warn = nil; fields["nextPageToken"] != nil {
+	if s.warn = nil; fields[registryTerms()["more"]] != nil {
 		s.warn = []string{s.path + " is one page of a longer search; import all its pages together, or counts will be too low"}
 	}
 	if page {
@@ -144,25 +158,30 @@ func (s *source) readObject(d *json.Decoder, each func(map[string]any) error) er
 
 // registryCell writes a study's cell as the website's CSV does.
 func registryCell(study map[string]any, recipe []string) string {
+	terms := registryTerms()
 	in := func(path string) []any {
 		if rest, ok := strings.CutPrefix(path, "/"); ok {
 			return find(study, rest)
 		}
-		return find(study["protocolSection"], path)
+		return find(study[terms["root"]], path)
 	}
 	var items []string
 	switch form := recipe[0]; form {
 	case "url":
-		return "https://clinicaltrials.gov/study/" + join(in(recipe[1]), "")
+		return terms[form] + join(in(recipe[1]), "")
 	case "commas":
 		return join(in(recipe[1]), ", ")
 	case "design":
-		return design(in(recipe[1]), join(in("designModule.studyType"), ""))
+		if info := in(recipe[1]); len(info) > 0 {
+			return fillIn(cmp.Or(terms[form+" "+join(in(recipe[2]), "")], terms[form]), info)
+		}
 	case "documents":
-		id := join(in("identificationModule.nctId"), "")
+		id := join(in(recipe[2]), "")
 		for _, d := range in(recipe[1]) {
-			items = append(items, fmt.Sprintf("%s, https://cdn.clinicaltrials.gov/large-docs/%s/%s/%s",
-				join(find(d, "label"), ""), id[max(len(id)-2, 0):], id, join(find(d, "filename"), "")))
+			fields := map[string]any{"folder": id[max(len(id)-2, 0):] + "/" + id}
+			document, _ := d.(map[string]any)
+			maps.Copy(fields, document)
+			items = append(items, fillIn(terms[form], fields))
 		}
 	case "typed", "fields":
 		joint := ", "
@@ -186,20 +205,26 @@ func registryCell(study map[string]any, recipe []string) string {
 	return strings.Join(items, "|")
 }
 
-func design(info []any, studyType string) string {
-	field := func(path string) string { return join(find(info, path), ", ") }
-	switch {
-	case len(info) == 0:
-		return ""
-	case studyType == "OBSERVATIONAL":
-		return "Observational Model: " + field("observationalModel") + "|Time Perspective: " + field("timePerspective")
+// fillIn puts values in place of a template's {path}s. A part in [] is left out if its path has none.
+func fillIn(template string, value any) string {
+	var out strings.Builder
+	for {
+		before, rest, found := strings.Cut(template, "{")
+		if !found {
+			return out.String() + before
+		}
+		path, rest, _ := strings.Cut(rest, "}")
+		text := join(find(value, path), ", ")
+		before, opening, optional := strings.Cut(before, "[")
+		if optional {
+			var closing string
+			if closing, rest, _ = strings.Cut(rest, "]"); text != "" {
+				text = opening + text + closing
+			}
+		}
+		out.WriteString(before + text)
+		template = rest
 	}
-	masking := field("maskingInfo.masking")
-	if who := field("maskingInfo.whoMasked"); who != "" {
-		masking += " (" + who + ")"
-	}
-	return "Allocation: " + field("allocation") + "|Intervention Model: " + field("interventionModel") +
-		"|Masking: " + masking + "|Primary Purpose: " + field("primaryPurpose")
 }
 
 // find returns the values at a dotted path, going through every item of the lists on the way.

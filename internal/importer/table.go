@@ -141,6 +141,10 @@ func (t *tableReader) start() error {
 		n := filled(r.cells)
 		return 3*n > 2*fullest || n == fullest-1 && len(r.cells) == fullest && !isFilled(r.cells[0])
 	})
+	at, err := t.reconsider(first, at)
+	if err != nil {
+		return err
+	}
 	for _, r := range first[:at] {
 		t.skip(r, "a title above the header")
 	}

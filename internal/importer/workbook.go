@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/xuri/excelize/v2"
@@ -30,7 +31,11 @@ func openWorkbook(path, only string) (sources []*source, err error) {
 		for _, sheet := range book.GetSheetList() {
 			if visible, _ := book.GetSheetVisible(sheet); strings.EqualFold(sheet, only) || only == "" && visible {
 				s := &source{path: path, sheet: sheet, ragged: true}
+				formulas := sync.OnceValue(func() error { return checkFormulas(path, sheet) })
 				s.records = func(yield func(int, []string) error) error {
+					if err := formulas(); err != nil {
+						return err
+					}
 					return withWorkbook(path, func(book *excelize.File) error { return s.readSheet(book, yield) })
 				}
 				sources = append(sources, s)
