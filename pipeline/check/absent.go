@@ -118,7 +118,7 @@ func (in *inspection) intended(t *test, leaf *reading.Condition, term string, f 
 	return f
 }
 
-// withoutHeader drops the words of a column's name from term, as in "breast cancer" for a cancer type.
+// withoutHeader drops the words of a column's name from term, as in "north region" for a region.
 func withoutHeader(term string, c *profile.Column) string {
 	header := strings.Fields(strings.ToLower(strings.ReplaceAll(c.Name, "_", " ")))
 	return strings.Join(slices.DeleteFunc(strings.Fields(term), func(word string) bool { return slices.Contains(header, strings.ToLower(word)) }), " ")

@@ -49,8 +49,8 @@ func Open(t testing.TB, path string, o dataset.Options) *dataset.DB {
 func Registry(t testing.TB, rows int) string {
 	t.Helper()
 	return File(t, fmt.Sprintf(`
-CREATE TABLE studies ("Registry Number" TEXT, "Study Title" TEXT, "Study URL" TEXT, "Study Status" TEXT,
-  Conditions TEXT, Interventions TEXT, Sponsor TEXT, Collaborators TEXT, "Study Type" TEXT);
+CREATE TABLE studies ("Registry Number" TEXT, Title TEXT, "Page URL" TEXT, Status TEXT,
+  Diseases TEXT, Treatments TEXT, Sponsor TEXT, Partners TEXT, Kind TEXT);
 WITH RECURSIVE n(i, r) AS (SELECT 1, 48271 UNION ALL SELECT i + 1, r * 48271 %% 2147483647 FROM n WHERE i < %d)
 INSERT INTO studies SELECT
   printf('NCT9%%07d', i * 7919 %% 9999991),
