@@ -11,8 +11,12 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// Under these headers NA is a value: "not applicable", North America or Namibia.
-var keepsNA = regexp.MustCompile(`(?i)^phases$|\b(region|continent|country)`)
+var namesPlace = regexp.MustCompile(`(?i)\b(region|continent|country)`)
+
+// keepsNA reports whether NA is a value under a header: "not applicable", North America or Namibia.
+func keepsNA(header string) bool {
+	return strings.EqualFold(header, registryTerms()["NA"]) || namesPlace.MatchString(header)
+}
 
 var namesDate = regexp.MustCompile(`(?i)(^|[^a-z])date($|[^a-z])`)
 

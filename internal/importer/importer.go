@@ -130,7 +130,7 @@ func (t *Table) survey(ctx context.Context, s *source, o Options) error {
 		if t.columns == nil {
 			verbatim := isRegistry(names)
 			for _, name := range names {
-				t.columns = append(t.columns, &column{name: name, verbatim: verbatim, keepNA: keepsNA.MatchString(name), serials: namesDate.MatchString(name)})
+				t.columns = append(t.columns, &column{name: name, verbatim: verbatim, keepNA: keepsNA(name), serials: namesDate.MatchString(name)})
 			}
 		} else if !slices.EqualFunc(t.columns, names, func(c *column, name string) bool { return c.name == name }) {
 			return fmt.Errorf("its columns differ from those of %s; give both the same header, or import them as two tables", t.sources[0])

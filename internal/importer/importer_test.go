@@ -96,6 +96,7 @@ var files = []struct{ name, text, want string }{
 	{"title over years.csv", "Our trials,,\narm,2019,2020\nA,1,2\n", "arm,2019,2020\n\"A\""},
 	{"twice.csv", "a,A\n1,2\n", "a,A (2)\n1 2"},
 	{"registry.csv", "NCT Number,Phases\nNCT00000001,NA\n", `"NCT00000001" "NA"`},
+	{"edited.csv", "id,phases,n\nA,NA,NA\n", `"A" "NA" <nil>`},
 	{"download.json", "[" + study + "]", studyRow},
 	{"page.json", `{"studies":[` + study + `],"totalCount":1}`, studyRow},
 	{"design.json", `{"protocolSection":{"identificationModule":{"nctId":"NCT00000001"},"designModule":{"designInfo":{"maskingInfo":{"masking":"DOUBLE","whoMasked":["A","B"]}}}}}`,
