@@ -55,7 +55,7 @@ func (e *engine) open() *Error {
 	})
 	e.db = pointerAt(e.scratch)
 	if code == sqlite3.SQLITE_OK {
-		code = max(e.addMedian(), e.addPatterns())
+		code = max(e.addMedian(), e.addTextFunctions())
 	}
 	if code == sqlite3.SQLITE_OK {
 		sqlite3.Xsqlite3_busy_timeout(e.tls, e.db, lockWaitMS)

@@ -12,17 +12,16 @@ import (
 // maxPattern is SQLite's own limit, in bytes.
 const maxPattern = 50_000
 
-// addPatterns puts a quick test before LIKE and GLOB, which are most of the time of a question on a
-// large table: a cell that lacks the pattern's longest plain part cannot match. SQLite decides the
-// rest. The price is that no index serves a pattern such as 'abc%'.
-func (e *engine) addPatterns() int32 {
-	define := func(name string, function uintptr) int32 {
+// addTextFunctions stands in for the functions that are most of a question's time on a large table.
+// The price is that no index serves a pattern such as 'abc%'.
+func (e *engine) addTextFunctions() int32 {
+	define := func(name string, arguments int32, function uintptr) int32 {
 		return e.withText(name, func(name uintptr) int32 {
 			flags := int32(sqlite3.SQLITE_UTF8 | sqlite3.SQLITE_INNOCUOUS | sqlite3.SQLITE_DETERMINISTIC)
-			return sqlite3.Xsqlite3_create_function(e.tls, e.db, name, 2, flags, 0, function, 0, 0)
+			return sqlite3.Xsqlite3_create_function(e.tls, e.db, name, arguments, flags, 0, function, 0, 0)
 		})
 	}
-	return max(define("like", callback(like)), define("glob", callback(glob)))
+	return max(define("like", 2, callback(like)), define("glob", 2, callback(glob)), define("replace", 3, callback(replace)))
 }
 
 func like(tls *libc.TLS, context uintptr, _ int32, arguments uintptr) {
@@ -33,6 +32,7 @@ func glob(tls *libc.TLS, context uintptr, _ int32, arguments uintptr) {
 	match(tls, context, arguments, true)
 }
 
+// match rejects a cell that lacks the pattern's longest plain part, and has SQLite decide the rest.
 func match(tls *libc.TLS, context, arguments uintptr, isGlob bool) {
 	patternValue, cellValue := pointerAt(arguments), pointerAt(arguments+pointerSize)
 	if sqlite3.Xsqlite3_value_type(tls, patternValue) == sqlite3.SQLITE_BLOB || sqlite3.Xsqlite3_value_type(tls, cellValue) == sqlite3.SQLITE_BLOB {

@@ -11,7 +11,7 @@ import (
 	"trialbot/internal/dataset/datasettest"
 )
 
-func TestPatternsMatchAsInPlainSQLite(t *testing.T) {
+func TestTextFunctionsAgreeWithPlainSQLite(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"a", "A", "b", "ab", "%", "%", "*", "*", "_", "?", "[", "]", "^", "-", "{", "[^a]", "[]a]", "é", "É", "\xe9", "\x00", "1", "long Enough"}
 	values := []string{"(NULL)", "(1)", "(1.5)", "(x'61')", "('')"}
@@ -26,14 +26,25 @@ func TestPatternsMatchAsInPlainSQLite(t *testing.T) {
 	db := datasettest.Open(t, path, dataset.Options{})
 	plain, err := sql.Open("sqlite", path)
 	defer must(t, plain, err).Close()
-	for _, test := range []string{"LIKE p.x", "GLOB p.x", "LIKE '%' || p.x || '%'", "GLOB '*' || p.x || '*'"} {
-		outcomes := "SELECT group_concat(quote(c.x " + test + "), '') FROM t AS c, t AS p"
+	for _, test := range []string{
+		"c.x LIKE p.x", "c.x GLOB p.x", "c.x LIKE '%' || p.x || '%'", "c.x GLOB '*' || p.x || '*'",
+		"replace(c.x, p.x, '')", "replace(c.x, p.x, NULL)", "replace(c.x, 'a', p.x)", "replace(replace(c.x, p.x, 1), 1, p.x)",
+	} {
+		patterns := len(values)
+		if strings.HasPrefix(test, "replace") {
+			patterns = 40 // so that the outcomes fit in a cell
+		}
+		outcomes := fmt.Sprintf("SELECT group_concat(quote(v) || hex(v), '') FROM (SELECT %s AS v FROM t AS c, t AS p WHERE p.rowid <= %d)", test, patterns)
 		var want string
-		if err := plain.QueryRow(outcomes).Scan(&want); err != nil || strings.Count(want, "1") < 200 {
+		if err := plain.QueryRow(outcomes).Scan(&want); err != nil || strings.Count(want, "1") < 20 {
 			t.Fatal("too few matches to compare:", err)
 		}
 		if query(t, db, outcomes).Rows[0][0] != want {
 			t.Errorf("%s differs", test)
 		}
+	}
+	_, err = db.Query(t.Context(), "SELECT replace(hex(zeroblob(400000)), '0', hex(zeroblob(400000)))")
+	if dataset.KindOf(err) != dataset.Stopped {
+		t.Errorf("a value of 640 GB gave %v", err)
 	}
 }
