@@ -28,7 +28,7 @@ func (p *parser) tidy() {
 	for i, t := range p.tokens {
 		next := p.at(i + 1)
 		switch {
-		case t.is(not) && next.isNoun() && !p.at(i+2).meansSomething() && p.any(0, i, func(o *token) bool { return o.is(row) || o.isNoun() }) && p.at(i-1).is(pause):
+		case t.is(not) && next.isNoun() && !p.at(i+2).meansSomething() && p.any(0, i, (*token).isUnit) && p.at(i-1).is(pause):
 			// "rows, not trials"
 			t.used, next.nouns, next.tags, next.columns = true, nil, []string{string(filler)}, nil
 		case t.is(not) && t.key == "not" && next.is(row) && !next.isNoun() && p.any(0, i, (*token).isNoun):

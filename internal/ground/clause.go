@@ -9,7 +9,8 @@ import (
 )
 
 func (p *parser) related(a, b *atom) bool {
-	return a.column != nil && b.column != nil && (a.column == b.column || a.column.role == b.column.role && a.column.role != "" && a.column.isText() && b.column.isText())
+	x, y := a.column, b.column
+	return x != nil && y != nil && (x == y || x.role == y.role && x.role != "" && x.isText() && y.isText())
 }
 
 func (p *parser) continues(c *clause, next *atom) bool {
@@ -113,7 +114,9 @@ func (p *parser) link(c *clause, k int) reading.Op {
 	}
 	listed := says(and, pause) && !says(plus, with)
 	// "How many are phase 2 and how many phase 3", like "for each of A and B", asks for a figure for each.
-	if each := p.seek(c.from()-1, -1, tagged(of, article)); listed && (says(count) || p.at(each).free(by) && !p.at(each).is(filler) || p.says(count) && p.says(separately)) {
+	each := p.seek(c.from()-1, -1, tagged(of, article))
+	forEach := p.at(each).free(by) && !p.at(each).is(filler) || p.says(count) && p.says(separately)
+	if listed && (says(count) || forEach) {
 		p.at(each).used = p.at(each).used || p.at(each).is(by)
 		p.contrast(c, b.from)
 		return reading.Or
@@ -137,7 +140,7 @@ func (p *parser) link(c *clause, k int) reading.Op {
 	switch {
 	case col.role == treatmentRole || col.role == controlRole:
 		return p.linkTreatments(c, a, b, listed && !insists, says(slash))
-	case !says(and, slash, plus) && a.column == b.column && len(b.cond.Values) > 0 && len(shared(a.cond.Values, b.cond.Values)) == len(b.cond.Values) && col.role == diseaseRole:
+	case !says(and, slash, plus) && col.role == diseaseRole && b.within(a):
 		return ""
 	case insists && !together && (!col.PerEntity && col.Table.Repeats() && !col.isOneAnEntity() || col.Table != p.Table):
 		a.cond, b.cond = ever(a.cond), ever(b.cond)
@@ -167,7 +170,7 @@ func choiceLabel(a, b *atom) string {
 }
 
 func (p *parser) linkTreatments(c *clause, a, b *atom, listed, slashed bool) reading.Op {
-	combined := slices.ContainsFunc(p.tokens, func(t *token) bool { return t.concept(combinationConcept) })
+	combined := p.has(func(t *token) bool { return t.concept(combinationConcept) })
 	switch {
 	case cooccur(a, b):
 		return reading.And
@@ -189,9 +192,15 @@ func (p *parser) contrast(c *clause, at int) {
 	if c.atoms[0].head.isLookup() && !p.says(count) {
 		return // each trial has its own line anyway
 	}
-	if col.isList() && col.role != phaseRole || slices.ContainsFunc(c.atoms, func(a *atom) bool { return a.column != col || a.cond.Bound != "" && a.cond.Op != reading.Equal }) {
+	unlike := func(a *atom) bool { return a.column != col || a.cond.Bound != "" && a.cond.Op != reading.Equal }
+	if col.isList() && col.role != phaseRole || slices.ContainsFunc(c.atoms, unlike) {
 		p.unplace(at, at)
 		return
 	}
 	p.addGroup(col, col.Kind == profile.Date)
+}
+
+// within reports whether a selects some of the values that other does, and no more.
+func (a *atom) within(other *atom) bool {
+	return a.column == other.column && len(a.cond.Values) > 0 && len(shared(other.cond.Values, a.cond.Values)) == len(a.cond.Values)
 }

@@ -234,7 +234,9 @@ func addOnce[T comparable](list []T, items ...T) []T {
 // Columns returns the columns of t that hold something of their own, those most asked about first.
 func (r *Reader) Columns(t *profile.Table) []*profile.Column {
 	var first, rest []*profile.Column
-	for _, role := range []string{diseaseRole, treatmentRole, controlRole, phaseRole, "status", sizeRole, endpointRole, yearRole, startRole, sponsorRole, authorRole, "line"} {
+	for _, role := range []string{
+		diseaseRole, treatmentRole, controlRole, phaseRole, "status", sizeRole, endpointRole, yearRole, startRole, sponsorRole, authorRole, "line",
+	} {
 		if columns := r.withRole(role); len(columns) > 0 && columns[0].Table == t {
 			first = append(first, columns[0].Column)
 		}

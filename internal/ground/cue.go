@@ -2,8 +2,6 @@ package ground
 
 import (
 	"slices"
-
-	"trialbot/internal/profile"
 )
 
 // readCues finds where the question says to look for each value: "sunitinib as the control",
@@ -59,7 +57,8 @@ func (p *parser) cueControl(i int) {
 		target = other
 	}
 	// A drug that is only ever experimental makes this a comparison of two sets of trials.
-	absent := p.at(target).isFound() && !p.at(target).foundIn(controls) && p.at(target).values[0].concept != nil && p.at(target).values[0].concept.Kind == drugKind
+	t := p.at(target)
+	absent := t.isFound() && !t.foundIn(controls) && t.values[0].concept != nil && t.values[0].concept.Kind == drugKind
 	if !absent && p.cue(target, i, i, controls, false) {
 		p.at(target).span = [2]int{target, target}
 	} else if p.at(target).names(hasRole(controlRole)) {
@@ -71,7 +70,10 @@ func (p *parser) cueColumn(i int) {
 	t := p.at(i)
 	columns, last := t.best(), i
 	// "as sponsor or collaborator"
-	for p.at(last+1).is(or, slash) && p.at(p.seek(last+2, 1, tagged(article, as))).names((*column).isText) && !p.at(p.seek(last+2, 1, tagged(article, as))).isValue() {
+	for p.at(last+1).is(or, slash) {
+		if next := p.at(p.seek(last+2, 1, tagged(article, as))); !next.names((*column).isText) || next.isValue() {
+			break
+		}
 		last = p.seek(last+2, 1, tagged(article, as))
 		columns = addOnce(columns, p.at(last).best()...)
 	}
@@ -133,7 +135,8 @@ func (p *parser) cue(i, from, last int, columns []*column, mustFind bool) bool {
 		})
 		o, lo, hi := p.at(next), min(at, next), max(at, next)
 		joined := p.any(lo+1, hi-1, tagged(or, slash, plus)) || o.hasRole(endpointRole) || o.quoted
-		ownCue := step > 0 && p.at(p.seek(next+1, 1, tagged(as, article, copula, after))).names(func(c *column) bool { return c.isText() && !slices.Contains(columns, c) && o.foundIn([]*column{c}) })
+		elsewhere := func(c *column) bool { return c.isText() && !slices.Contains(columns, c) && o.foundIn([]*column{c}) }
+		ownCue := step > 0 && p.at(p.seek(next+1, 1, tagged(as, article, copula, after))).names(elsewhere)
 		if o.cue != nil || o.used || ownCue || !o.foundIn(columns) && (!joined || !p.suits(o, columns) || o.isAlways()) {
 			break
 		}
@@ -159,7 +162,9 @@ func (t *token) foundIn(columns []*column) bool {
 func (p *parser) suits(t *token, columns []*column) bool {
 	return t.quoted || slices.ContainsFunc(t.values, func(v *value) bool {
 		return v.concept != nil && slices.ContainsFunc(columns, func(c *column) bool {
-			return slices.Contains(p.rolesFor(v.concept), c.role) || c.role == titleRole || c.Kind == profile.Prose && !c.holdsNames() && v.role() != diseaseRole && v.role() != treatmentRole && v.role() != phaseRole && kindRoles[v.concept.Kind] != "" || c.role == "summary"
+			// Titles and summaries may mention anything; other prose, such as outcomes, fewer things.
+			mentioned := kindRoles[v.concept.Kind] != "" && v.role() != diseaseRole && v.role() != treatmentRole
+			return slices.Contains(p.rolesFor(v.concept), c.role) || c.role == titleRole || c.role == "summary" || c.isProse() && mentioned
 		})
 	})
 }

@@ -17,7 +17,8 @@ func (p *parser) completeEllipses() {
 			continue
 		}
 		next := p.at(i + 1)
-		if t.number != "" && (next.names((*column).isNumber) && !next.is(after) || next.is(orMore, orLess, period) || next.key == "+" && next.start == t.end && !p.at(i+2).isValue()) {
+		hasUnit := next.names((*column).isNumber) && !next.is(after) || next.is(orMore, orLess, period)
+		if t.number != "" && (hasUnit || next.key == "+" && next.start == t.end && !p.at(i+2).isValue()) {
 			continue
 		}
 		var phrases []string

@@ -28,7 +28,7 @@ func (p *parser) readBlanks() {
 		case isFlag || follows.isValue() && (!follows.hasRole(diseaseRole) || t.names(hasRole(diseaseRole))) || follows.is(contains) || t.is(filler) ||
 			p.at(p.seek(i-1, -1, tagged(article, copula, as, not))).isValue() && p.at(before).key != "no" && p.at(before).key != "without":
 			continue
-		case p.at(before).free(not) && (p.clinical || t.best()[0].Blank > 0) && (p.at(before).key == "no" || p.at(before).key == "without" || before < i-1 && p.any(before, i, tagged(has, some))):
+		case p.saysNone(before, i) && (p.clinical || t.best()[0].Blank > 0):
 			from = before
 		case p.at(i-1).is(some) && p.at(i-2).is(has) && t.names(func(c *column) bool { return c.Blank > 0 && c.isText() }):
 			isBlank = false
@@ -59,7 +59,7 @@ func (p *parser) likeliest(columns []*column) []*column {
 func (p *parser) readFlags() {
 	for i, t := range p.tokens {
 		columns := t.candidates((*column).isFlag)
-		if at := p.seek(i+1, 1, tagged(pause, copula)); len(columns) > 0 && p.at(at).is(yes, no) && p.at(at+1).is(versus, slash, or, and) && p.at(at+2).is(yes, no) {
+		if at := p.seek(i+1, 1, tagged(pause, copula)); len(columns) > 0 && p.bothAnswers(at) {
 			p.use(at, at+1, at+2)
 			if c := p.one(i, columns); p.says(count, breakdown, versus) {
 				p.addGroup(c, false)
@@ -112,4 +112,15 @@ func (c *column) flag(wanted bool) *reading.Condition {
 		term = profile.Trim(values[0])
 	}
 	return &reading.Condition{Op: reading.Is, Column: c.Column, Values: values, Core: values, Terms: []string{term}}
+}
+
+// saysNone reports whether token at, before the column at token i, is "no", "without" or "doesn't have a".
+func (p *parser) saysNone(at, i int) bool {
+	t := p.at(at)
+	return t.free(not) && (t.key == "no" || t.key == "without" || at < i-1 && p.any(at, i, tagged(has, some)))
+}
+
+// bothAnswers reports whether "yes vs no" or the like begins at token i.
+func (p *parser) bothAnswers(i int) bool {
+	return p.at(i).is(yes, no) && p.at(i+1).is(versus, slash, or, and) && p.at(i+2).is(yes, no)
 }

@@ -101,7 +101,9 @@ func (f *formal) claim() *reading.Condition {
 		return nil
 	}
 	// The longest wording comes first, since "is" begins "is not".
-	for _, verb := range []reading.Verb{reading.VerbHasWord, reading.VerbContains, reading.VerbIncludes, reading.VerbStartsWith, reading.VerbEndsWith, reading.VerbIs} {
+	for _, verb := range []reading.Verb{
+		reading.VerbHasWord, reading.VerbContains, reading.VerbIncludes, reading.VerbStartsWith, reading.VerbEndsWith, reading.VerbIs,
+	} {
 		for i, words := range []string{verb.Never, verb.Not, verb.Yes} {
 			if !f.take(words) {
 				continue

@@ -13,7 +13,9 @@ import (
 func (p *parser) readGroups() {
 	measured := p.says(count, sum, average, median, extreme, breakdown, chart, share, spread) || p.earlier != nil && len(p.earlier.Measures) > 0
 	for i, t := range p.tokens {
-		if before := p.at(i - 1); t.is(count) && !t.is(breakdown) && t.isPlural() && before.isColumn() && !before.isNoun() && !before.isValue() && !before.is(after) {
+		before := p.at(i - 1)
+		counts := t.is(count) && !t.is(breakdown) && t.isPlural()
+		if counts && before.isColumn() && !before.isNoun() && !before.isValue() && !before.is(after) {
 			p.readGroup(i - 1) // "status counts"
 		}
 		if t.is(by) && !p.any(i+1, len(p.tokens), func(o *token) bool { return !o.is(polite, thanks, pause, stop) }) {
@@ -72,7 +74,9 @@ func (p *parser) ranks(i int) bool {
 
 func (p *parser) readGroup(i int) bool {
 	t := p.at(i)
-	if t.used || t.isValue() && t.isFound() && !t.isAlways() && !t.isColumn() || p.at(i+1).isValue() && p.at(i-1).is(filler) && t.names((*column).isText) && p.at(i+1).foundIn(t.best()) {
+	// In "by sponsor X" the column says where to look for X.
+	isCue := p.at(i-1).is(filler) && t.names((*column).isText) && p.at(i+1).foundIn(t.best())
+	if t.used || t.isFound() && !t.isAlways() && !t.isColumn() || isCue {
 		return false
 	}
 	if t.isYear() {

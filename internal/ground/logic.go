@@ -203,7 +203,8 @@ func (p *parser) joinAlternatives(clauses []*clause) []*clause {
 				reach = n
 			}
 		}
-		if reach == 0 && (len(clauses) == 2 || k == len(clauses)-1 && p.any(clauses[k-2].to(), left.from(), tagged(either, has, uses)) || p.related(left.atoms[0], right.atoms[0])) {
+		lastPair := k > 1 && k == len(clauses)-1 && p.any(clauses[k-2].to(), left.from(), tagged(either, has, uses))
+		if reach == 0 && (len(clauses) == 2 || lastPair || p.related(left.atoms[0], right.atoms[0])) {
 			reach = 1
 		}
 		if reach == 0 {

@@ -21,11 +21,13 @@ func (p *parser) readMeasures() {
 			p.readAggregate(i)
 		}
 	}
-	if at := p.find(0, func(t *token) bool { return !t.used && t.names(hasRole(sizeRole)) }); at >= 0 && len(p.Measures) == 0 && len(p.Groups) > 0 && p.at(at+1).is(by) {
+	size := func(t *token) bool { return !t.used && t.names(hasRole(sizeRole)) }
+	if at := p.find(0, size); at >= 0 && len(p.Measures) == 0 && len(p.Groups) > 0 && p.at(at+1).is(by) {
 		p.readTotal(at, at) // "patients per cancer type"
 	}
 	// A header may begin with "total", but across trials the word asks for a sum.
-	if at := p.find(0, func(t *token) bool { return !t.used && t.names(hasRole(sizeRole)) && !t.is(filler) }); at >= 0 && len(p.Measures) == 0 && p.says(across) && containsFold(p.at(at).text, "total") {
+	at := p.find(0, func(t *token) bool { return size(t) && !t.is(filler) })
+	if at >= 0 && len(p.Measures) == 0 && p.says(across) && containsFold(p.at(at).text, "total") {
 		p.addMeasure(reading.Sum, p.one(at, p.at(at).best()))
 	}
 }
@@ -107,8 +109,10 @@ func (p *parser) readCount(i int) {
 // readTotal reads "how many patients", which is a sum unless the question is about single entities.
 func (p *parser) readTotal(i, at int) {
 	head := p.at(at)
-	single := p.lookup && len(keep(p.atoms, func(a *atom) bool { return a.head.isLookup() })) <= 1 && !p.says(sum, across) || p.earlier != nil && p.earlier.Limit == 1 || p.eachEntity
-	if single || p.says(highest, lowest) && !p.says(extreme) || p.any(i, len(p.tokens), func(t *token) bool { return t.is(average, median) }) && p.at(i).is(count) || p.lookup && !p.says(sum, across) {
+	single := p.lookup && !p.says(sum, across) || p.earlier != nil && p.earlier.Limit == 1 || p.eachEntity
+	ranked := p.says(highest, lowest) && !p.says(extreme)
+	averaged := p.at(i).is(count) && p.any(i, len(p.tokens), tagged(average, median))
+	if single || ranked || averaged {
 		p.Show = addOnce(p.Show, head.candidates((*column).isNumber)[0].Column)
 		head.used = !p.says(highest, lowest, average, median)
 		return
@@ -117,7 +121,7 @@ func (p *parser) readTotal(i, at int) {
 	if k := slices.IndexFunc(p.atoms, func(a *atom) bool {
 		return a.column != nil && (a.column.role == treatmentRole || a.column.role == controlRole)
 	}); k >= 0 &&
-		(!p.any(0, len(p.tokens), func(t *token) bool { return t.isEntity() || t.is(anaphor) }) && head.is(after) || p.any(at, p.atoms[k].from, tagged(receives)) && !p.any(at, p.atoms[k].from, (*token).isEntity)) {
+		p.countsRecipients(at, p.atoms[k].from) {
 		p.lacks(head, "the number of patients in each arm")
 	}
 	if !p.clinical && p.at(i).is(count) && p.Where == nil && len(p.Groups) == 0 && !p.says(sum) {
@@ -155,7 +159,7 @@ func (p *parser) readAggregate(i int) {
 		switch at = p.find(0, func(o *token) bool {
 			return o.names(measurable) && !o.is(filler) && (!o.used || slices.Contains(p.Show, o.best()[0].Column))
 		}); {
-		case t.is(sum) && (head.isNoun() || at < 0 && (p.says(count) || p.at(i-1).isNoun() || p.earlier != nil && len(p.earlier.Measures) == 0) && !p.any(0, len(p.tokens), func(o *token) bool { return o.names(measurable) })):
+		case t.is(sum) && (head.isNoun() || p.totalsEntities(i) && !p.has(func(o *token) bool { return o.names(measurable) })):
 			if p.at(i - 1).isNoun() {
 				head = p.at(i - 1)
 			}
@@ -188,10 +192,7 @@ func (p *parser) readAggregate(i int) {
 	for {
 		c := p.one(at, columns)
 		p.Show = keep(p.Show, func(o *profile.Column) bool { return o != c.Column })
-		for _, f := range []struct {
-			tag tag
-			fn  reading.Func
-		}{{sum, reading.Sum}, {average, reading.Average}, {median, reading.Median}, {lowest, reading.Min}, {highest, reading.Max}, {spread, reading.Min}, {spread, reading.Max}} {
+		for _, f := range aggregates {
 			if t.is(f.tag) {
 				p.addMeasure(f.fn, c)
 			}
@@ -220,4 +221,25 @@ func (p *parser) appendMeasure(m reading.Measure) {
 		return
 	}
 	p.Measures = append(p.Measures, m)
+}
+
+// countsRecipients reports whether the patients at token i are those given the treatment at token
+// drug, rather than all those in its trials.
+func (p *parser) countsRecipients(i, drug int) bool {
+	noTrials := !p.has((*token).isEntity) && !p.says(anaphor)
+	return noTrials && p.at(i).is(after) || p.any(i, drug, tagged(receives)) && !p.any(i, drug, (*token).isEntity)
+}
+
+// totalsEntities reports whether a "total" at token i, with no number to add up, asks for a count.
+func (p *parser) totalsEntities(i int) bool {
+	return p.says(count) || p.at(i-1).isNoun() || p.earlier != nil && len(p.earlier.Measures) == 0
+}
+
+// aggregates gives the functions that each word asks for.
+var aggregates = []struct {
+	tag tag
+	fn  reading.Func
+}{
+	{sum, reading.Sum}, {average, reading.Average}, {median, reading.Median},
+	{lowest, reading.Min}, {highest, reading.Max}, {spread, reading.Min}, {spread, reading.Max},
 }

@@ -26,7 +26,9 @@ func (p *parser) bindNegations() {
 			continue
 		}
 		// "except ipi monotherapy" may deny the pair or only the first.
-		if a := p.atoms[k]; t.key != "non" && t.start != a.head.start && a.from > i && k+1 < len(p.atoms) && !p.related(a, p.atoms[k+1]) && p.seek(a.to+1, 1, tagged(after)) == p.atoms[k+1].from && !a.column.isFlagOrNil() {
+		a := p.atoms[k]
+		paired := k+1 < len(p.atoms) && !p.related(a, p.atoms[k+1]) && p.seek(a.to+1, 1, tagged(after)) == p.atoms[k+1].from
+		if paired && t.key != "non" && t.start != a.head.start && a.from > i && !a.column.isFlagOrNil() {
 			continue
 		}
 		for ; k > 0 && p.atoms[k].from < i && p.related(p.atoms[k-1], p.atoms[k]) && p.joined(p.atoms[k-1].to, p.atoms[k].from); k-- {
@@ -51,11 +53,12 @@ func (p *parser) negate(c *reading.Condition, col *column) *reading.Condition {
 		flipped.Phrase, flipped.Start, flipped.End = c.Phrase, c.Start, c.End
 		return flipped
 	}
-	aboutRows := slices.ContainsFunc(p.tokens, func(t *token) bool { return t.is(row) || t.isNoun() && !t.isEntity() }) && !slices.ContainsFunc(p.tokens, (*token).isEntity) || p.says(sameRow)
+	aboutRows := p.has((*token).isSubunit) && !p.has((*token).isEntity) || p.says(sameRow)
 	// "Not a combination" is only another way to say "a monotherapy".
 	aboutRows = aboutRows || col != nil && col.role == therapyTypeRole
 	never := slices.ContainsFunc(c.Leaves(), func(leaf *reading.Condition) bool {
-		return leaf.Column != nil && (leaf.Column.Table != p.Table || p.Table.Repeats() && !leaf.Column.PerEntity && !aboutRows && !p.byName[leaf.Column].isOneAnEntity())
+		on := p.byName[leaf.Column]
+		return on != nil && (on.Table != p.Table || p.Table.Repeats() && !on.PerEntity && !aboutRows && !on.isOneAnEntity())
 	})
 	// A blank does not say that the value was another one; an empty list does say that it lacks this.
 	known := col != nil && col == p.subject(c) && col.Table == p.Table && col.Blank > 0 && !col.isList() && c.Op != reading.Blank

@@ -41,12 +41,13 @@ func (p *parser) readNumbers() {
 			continue
 		}
 		next := p.at(i + 1)
-		if t.is(numeral) && t.number == "1" && !next.isNoun() && !next.names((*column).isNumber) && !next.is(period, orMore, orLess) && !p.at(i-1).is(greater, less, atLeast, atMost) {
+		counts := next.isNoun() || next.names((*column).isNumber) || next.is(period, orMore, orLess) || p.at(i-1).isComparer()
+		if t.is(numeral) && t.number == "1" && !counts {
 			t.number = "" // "a suspended one"
 			t.used = t.key == "one"
 			continue
 		}
-		if t.isValue() && !next.names((*column).isNumber) && !p.at(i-1).is(greater, less, atLeast, atMost) {
+		if t.isValue() && !next.names((*column).isNumber) && !p.at(i-1).isComparer() {
 			continue // an id
 		}
 		c := p.comparisonAt(i)
@@ -54,7 +55,8 @@ func (p *parser) readNumbers() {
 	}
 	for k, c := range all {
 		// In "2 or 3 arms" the first number borrows the second's words.
-		for later := k + 1; later < len(all) && c.afterUnit < 0 && c.months == 0 && !p.at(p.seek(c.from-1, -1, (*token).idle)).names(sortable) && p.joined(all[later-1].to, all[later].from); later++ {
+		named := p.at(p.seek(c.from-1, -1, (*token).idle)).names(sortable)
+		for later := k + 1; later < len(all) && !named && !c.hasUnit() && p.joined(all[later-1].to, all[later].from); later++ {
 			if isYear(c.bound) == isYear(all[later].bound) {
 				c.afterUnit, c.months = all[later].afterUnit, all[later].months
 			}
@@ -144,7 +146,7 @@ func (p *parser) takeUnit(c *comparison) {
 		if unit := p.seek(j+1, 1, tagged(of)); p.at(unit).names(func(col *column) bool { return col.months > 0 }) {
 			c.afterUnit, c.to = unit, unit
 		}
-	case c.afterUnit < 0 && t.names((*column).isNumber) && (!ownNumber || c.op != "" && c.role == "") && c.role != timeRole && (!isYear(c.bound) || !p.at(c.from-1).is(during)):
+	case c.afterUnit < 0 && t.names((*column).isNumber) && (!ownNumber || c.op != "" && c.role == "") && !p.isDate(c):
 		c.afterUnit, c.to = j, j
 	}
 }
@@ -191,11 +193,14 @@ func (p *parser) placeComparison(c *comparison) {
 // columnsFor returns the columns that a comparison may be about, and the token that names them or -1.
 func (p *parser) columnsFor(c *comparison) (columns []*column, named int) {
 	before := p.seek(c.from-1, -1, func(t *token) bool {
-		return (t.idle() || t.is(not, equal) || t.text == "(" || t.text == ")") && !t.names(func(c *column) bool { return !c.isText() }) || t.is(sum) && !t.isColumn()
+		glue := t.idle() || t.is(not, equal) || t.text == "(" || t.text == ")"
+		return glue && !t.names(func(c *column) bool { return !c.isText() }) || t.is(sum) && !t.isColumn()
 	})
 	back := p.at(before)
 	// In "patients who had at least 2 treatments" the number has a unit of its own.
-	if unit := p.at(c.to + 1); c.afterUnit < 0 && c.months == 0 && !isYear(c.bound) && c.to+1 < len(p.tokens) && (!unit.known() || unit.is(after) || unit.isNoun() && c.op != "" || unit.key == "%") {
+	unit := p.at(c.to + 1)
+	otherUnit := c.to+1 < len(p.tokens) && (!unit.known() || unit.is(after) || unit.isNoun() && c.op != "" || unit.key == "%")
+	if otherUnit && !c.hasUnit() && !isYear(c.bound) {
 		return nil, -1
 	}
 	dated := isYear(c.bound) && c.afterUnit < 0 && c.months == 0
@@ -219,7 +224,9 @@ func (p *parser) columnsFor(c *comparison) (columns []*column, named int) {
 	if n := len(p.atoms); n > 0 && p.joined(p.atoms[n-1].to, c.from) && fits(p.atoms[n-1].column) {
 		return []*column{p.atoms[n-1].column}, -1
 	}
-	if dated && (c.role == timeRole || c.op == "" || len(p.withRole(sizeRole)) == 0 || c.op == reading.AtMost && p.at(c.from).is(filler) || p.at(c.to).key == "+") {
+	// "Over 2000" may be a size, but "by 2020" and "2020+" are not.
+	timely := c.role == timeRole || c.op == "" || c.op == reading.AtMost && p.at(c.from).is(filler) || p.at(c.to).key == "+"
+	if dated && (timely || len(p.withRole(sizeRole)) == 0) {
 		return p.timeColumns(c)
 	}
 	return p.impliedColumns(c, fits)
@@ -271,7 +278,8 @@ func (p *parser) timeColumns(c *comparison) ([]*column, int) {
 			}
 		}
 	}
-	if published := p.withRole(yearRole); len(published) == 1 && slices.ContainsFunc(p.tokens, func(t *token) bool { return t.isNoun() && !t.isEntity() || t.hasRole("publication type") }) {
+	aboutPapers := p.has(func(t *token) bool { return t.isNoun() && !t.isEntity() || t.hasRole("publication type") })
+	if published := p.withRole(yearRole); len(published) == 1 && aboutPapers {
 		return published, -1
 	}
 	return columns, -1
@@ -336,4 +344,11 @@ func (p *parser) readThreshold(c *comparison) bool {
 	}
 	p.use(unit, owner)
 	return true
+}
+
+func (c *comparison) hasUnit() bool { return c.afterUnit >= 0 || c.months > 0 }
+
+// isDate reports whether the words before c, such as "since" or "in", make it a date.
+func (p *parser) isDate(c *comparison) bool {
+	return c.role == timeRole || isYear(c.bound) && p.at(c.from-1).is(during)
 }

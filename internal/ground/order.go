@@ -55,7 +55,7 @@ func (p *parser) readSuperlative(i int) {
 	order := &reading.Order{Descending: t.is(highest)}
 	plural := false
 	switch {
-	case label >= 0 && (t.is(often) || t.is(quantity) && (next.isNoun() || p.at(label).isYear() && next.names((*column).isTime) || next.is(row) || !next.meansSomething() || at >= len(p.tokens)) || t.key == "top" && label > i || measure == at && len(p.Measures) > 0):
+	case label >= 0 && (p.ranksByCount(i, at, label) || measure == at && len(p.Measures) > 0):
 		p.groupBy(label)
 		if len(p.Measures) == 0 {
 			p.appendMeasure(p.countOf(next))
@@ -81,9 +81,12 @@ func (p *parser) readSuperlative(i int) {
 		}
 		order.Column = c.Column
 		order.Descending = t.is(highest) != (c.isTime() && t.implied() == "age")
-		order.Rows = c.isTime() && !c.PerEntity && (p.Limit <= 1 || !p.any(0, len(p.tokens), (*token).isEntity))
+		order.Rows = c.isTime() && !c.PerEntity && (p.Limit <= 1 || !p.has((*token).isEntity))
 		if subject := p.find(0, (*token).isNoun); subject >= 0 {
-			plural = p.at(subject).isPlural() && (subject > i && !p.any(i, subject, tagged(of, during, as)) || subject < i && p.at(subject+1).is(has) && !p.at(subject-1).is(of, as))
+			// "The largest trials" are several; "the largest of the trials" is one.
+			follows := subject > i && !p.any(i, subject, tagged(of, during, as))
+			precedes := subject < i && p.at(subject+1).is(has) && !p.at(subject-1).is(of, as)
+			plural = p.at(subject).isPlural() && (follows || precedes)
 		}
 	}
 	t.used, p.Order = true, order
@@ -95,7 +98,10 @@ func (p *parser) readSuperlative(i int) {
 // labelFor returns the token of the column that a superlative at token i ranks the values of, or -1.
 func (p *parser) labelFor(i, next int) int {
 	isLabel := func(t *token) bool {
-		return !t.used && t.isYear() && len(p.withRole(timeRole)) > 0 || (!t.used || t.isAlways()) && !t.isNoun() && (!t.isValue() || t.isAlways()) && len(t.candidates((*column).isLabel)) > 0 &&
+		if !t.used && t.isYear() && len(p.withRole(timeRole)) > 0 {
+			return true
+		}
+		return (!t.used && !t.isValue() || t.isAlways()) && !t.isNoun() && len(t.candidates((*column).isLabel)) > 0 &&
 			(t.names((*column).isLabel) || t.names(hasRole(treatmentRole)) && t.columns[0].score < roleName) && (!t.names((*column).isNumber) || p.at(i).is(often))
 	}
 	if p.at(i).is(often) || p.at(i).key == "top" {
@@ -203,4 +209,12 @@ func (p *parser) readSort() {
 	for _, t := range p.tokens {
 		t.used = t.used || isSortWord(t)
 	}
+}
+
+// ranksByCount reports whether the superlative at token i, followed by token at, asks which value
+// of the column at token label has the most or fewest entities.
+func (p *parser) ranksByCount(i, at, label int) bool {
+	t, next := p.at(i), p.at(at)
+	counted := next.isUnit() || p.at(label).isYear() && next.names((*column).isTime) || !next.meansSomething() || at >= len(p.tokens)
+	return t.is(often) || t.is(quantity) && counted || t.key == "top" && label > i
 }

@@ -206,3 +206,6 @@ func (p *parser) listUnplaced() {
 }
 
 func (t *token) meansSomething() bool { return !t.is(filler) || t.isNoun() || t.used && t.isColumn() }
+
+// has reports whether any token of the question passes.
+func (p *parser) has(pass func(*token) bool) bool { return slices.ContainsFunc(p.tokens, pass) }

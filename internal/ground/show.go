@@ -10,19 +10,19 @@ import (
 // readShown takes the columns that no rule has claimed as those to show.
 func (p *parser) readShown() {
 	for i, t := range p.tokens {
-		switch before := p.at(i - 1); {
+		switch {
 		case t.isNoun() && !t.used:
 			t.used = true
 			if !t.isEntity() && p.unit == nil {
 				p.unit = t.nouns[0].key
 			}
-		case t.free(compare) && p.lookup && len(p.atoms) > 1, t.free(vague) && slices.ContainsFunc(p.Where.Leaves(), func(c *reading.Condition) bool { return c.Bound != "" }), t.free(row), t.free(distinct) && p.introduces(i):
+		case p.isEmphasis(i):
 			t.used = true
 		case t.is(wonders) && i == p.lead():
 			p.showImplied(i)
-		case !t.isColumn(), t.is(unsure), t.used && !(t.isAlways() && !p.at(i+1).isNoun() && (p.at(p.seek(i-1, -1, tagged(article, anyOne))).is(which, lists) || p.inColumnList(i))), t.isFound() && t.cue != nil:
+		case !t.isColumn(), t.is(unsure), t.used && !p.asksWhich(i), t.isFound() && t.cue != nil:
 		case t.names(hasRole(titleRole)) && p.Where != nil && p.at(p.seek(i-1, -1, tagged(article))).is(searches): // asks to look there, not to see it
-		case t.is(filler) && (len(p.Measures)+len(p.Groups) > 0 || before.isValue() || p.at(i+1).isNoun() || t.names((*column).isNumber) && !before.is(which, article)):
+		case t.is(filler) && p.isPadding(i):
 		case t.used && len(p.Measures) > 0:
 		default:
 			columns := t.best()
@@ -72,7 +72,7 @@ func (p *parser) showImplied(i int) {
 	columns := p.own(p.withRole(role))
 	switch {
 	case asked || p.Order != nil && role == timeRole && p.byName[p.Order.Column] != nil && p.byName[p.Order.Column].isTime():
-	case role == authorRole && !p.clinical && p.any(0, len(p.tokens), (*token).isNoun):
+	case role == authorRole && !p.clinical && p.has((*token).isNoun):
 	case role == timeRole && p.says(conducts) && len(p.withRole(startRole)) == 0:
 		p.lacks(p.at(i), startRole)
 	case p.clinical && p.Where != nil && !p.lookup && (role == authorRole || !p.says(conducts)) && role != timeRole:
@@ -119,7 +119,7 @@ func (p *parser) checkShape() {
 	}
 	if len(p.Groups) > 0 && len(p.Measures) == 0 {
 		p.Measures = []reading.Measure{p.countOf(p.at(p.find(0, func(t *token) bool { return t.isNoun() || t.is(row) })))}
-		if old := p.earlier; old != nil && len(old.Measures) > 0 && !p.any(0, len(p.tokens), (*token).isNoun) {
+		if old := p.earlier; old != nil && len(old.Measures) > 0 && !p.has((*token).isNoun) {
 			p.Measures = old.Measures
 		}
 	}
@@ -127,14 +127,36 @@ func (p *parser) checkShape() {
 		grouped := func(c *profile.Column) bool {
 			return slices.ContainsFunc(p.Groups, func(g reading.Group) bool { return g.Column == c })
 		}
-		if slices.ContainsFunc(p.Show, func(c *profile.Column) bool { return !grouped(c) }) || p.Order != nil && len(p.Groups) == 0 || p.Order != nil && p.Order.Column != nil && !grouped(p.Order.Column) {
+		strayOrder := p.Order != nil && (len(p.Groups) == 0 || p.Order.Column != nil && !grouped(p.Order.Column))
+		if strayOrder || slices.ContainsFunc(p.Show, func(c *profile.Column) bool { return !grouped(c) }) {
 			p.unplace(0, len(p.tokens)-1)
 		}
 		p.Show = nil
 	}
-	if p.Limit > 0 && p.Order == nil || p.Order != nil && p.Order.Column == nil && len(p.Groups) == 0 || p.says(breakdown) && !p.says(count) && len(p.Groups) == 0 {
+	needsGroups := p.Order != nil && p.Order.Column == nil || p.says(breakdown) && !p.says(count)
+	if p.Limit > 0 && p.Order == nil || needsGroups && len(p.Groups) == 0 {
 		p.unplace(0, len(p.tokens)-1)
 	}
 	p.Values = len(p.Measures) == 0 && len(p.Show) > 0 && p.Order == nil && p.earlier == nil && !p.lookup && p.byName[p.Show[0]].isLabel() &&
-		(p.says(distinct) && !p.clinical || p.Where == nil && !p.any(0, len(p.tokens), (*token).isNoun) && p.clinical)
+		(p.says(distinct) && !p.clinical || p.Where == nil && !p.has((*token).isNoun) && p.clinical)
+}
+
+// isEmphasis reports whether token i only repeats what the rest of the question says.
+func (p *parser) isEmphasis(i int) bool {
+	t := p.at(i)
+	bounded := slices.ContainsFunc(p.Where.Leaves(), func(c *reading.Condition) bool { return c.Bound != "" })
+	return t.free(row) || t.free(vague) && bounded || t.free(distinct) && p.introduces(i) || t.free(compare) && p.lookup && len(p.atoms) > 1
+}
+
+// asksWhich reports whether a class that every row has, at token i, is asked about: "which ICIs".
+func (p *parser) asksWhich(i int) bool {
+	before := p.at(p.seek(i-1, -1, tagged(article, anyOne)))
+	return p.at(i).isAlways() && !p.at(i+1).isNoun() && (before.is(which, lists) || p.inColumnList(i))
+}
+
+// isPadding reports whether a word such as "cancer" or "patients" at token i is not meant as its column.
+func (p *parser) isPadding(i int) bool {
+	before := p.at(i - 1)
+	return len(p.Measures)+len(p.Groups) > 0 || before.isValue() || p.at(i+1).isNoun() ||
+		p.at(i).names((*column).isNumber) && !before.is(which, article)
 }

@@ -33,7 +33,7 @@ func (p *parser) chooseTable() {
 // subjectTable returns the table of the first noun or, with none, the one table that explains every phrase.
 func (p *parser) subjectTable() *profile.Table {
 	explainsAll := func(table *profile.Table) bool {
-		return !slices.ContainsFunc(p.tokens, func(t *token) bool {
+		return !p.has(func(t *token) bool {
 			return (t.isNoun() || t.isColumn() || t.isFound()) && !t.is(filler) && !t.isOf(table)
 		})
 	}
@@ -72,7 +72,8 @@ func (p *parser) suitTable(i int, t *token) {
 	}
 	// In "a cat that is age 3" the age may be the cat's.
 	near := p.at(p.seek(i-1, -1, (*token).idle))
-	if slices.ContainsFunc(t.columns, func(n named) bool { return n.Table != p.Table && near.isOf(n.Table) && !near.isOf(p.Table) }) && len(own) > 0 && near != p.at(i-1) {
+	itsToo := func(n named) bool { return n.Table != p.Table && near.isOf(n.Table) && !near.isOf(p.Table) }
+	if slices.ContainsFunc(t.columns, itsToo) && len(own) > 0 && near != p.at(i-1) {
 		p.unplace(i, i)
 	}
 	// "the name of the singer" and "singer name" say whose column it is.
@@ -116,7 +117,7 @@ func (p *parser) readRelations() {
 			return c != nil && slices.ContainsFunc(p.profile.Path(p.Table, c.Table), func(s profile.Step) bool { return s.To.Table == other })
 		}
 		owns := slices.ContainsFunc(p.atoms, func(a *atom) bool { return onTheWay(a.column) }) ||
-			slices.ContainsFunc(p.tokens, func(o *token) bool { return !o.is(filler) && o.names(func(c *column) bool { return c.Table == other }) })
+			p.has(func(o *token) bool { return !o.is(filler) && o.names(func(c *column) bool { return c.Table == other }) })
 		path := p.profile.Path(p.Table, other)
 		switch before := p.at(p.seek(i-1, -1, tagged(some))); {
 		case path == nil:
@@ -144,14 +145,15 @@ func (p *parser) checkJoins() {
 	}
 	for i, t := range p.tokens {
 		foreign := t.isColumn() && t.used && !t.isValue() && !t.names(func(c *column) bool { return c.Table == p.Table })
-		unnamed := foreign && t.columns[0].score < wholeName-1 && !slices.ContainsFunc(p.tokens, func(o *token) bool { return o.isNoun() && o.isOf(t.columns[0].Table) })
+		unnamed := foreign && t.columns[0].score < wholeName-1 && !p.has(func(o *token) bool { return o.isNoun() && o.isOf(t.columns[0].Table) })
 		// "For each manufacturer" wants names, where the column holds only their codes.
 		coded := t.names(func(c *column) bool {
 			return slices.ContainsFunc(p.Groups, func(g reading.Group) bool { return g.Column == c.Column }) && p.nouns[t.key] != nil && !c.isText()
 		})
 		// Nor is a key what is meant by "the advisor" or "their counties".
 		pointer := t.used && !t.isValue() && t.names(func(c *column) bool {
-			return slices.Contains(p.Show, c.Column) && !c.isText() && !p.saysID(t) && slices.ContainsFunc(p.profile.Joins, func(j profile.Join) bool { return j.From == c.Column })
+			refers := slices.ContainsFunc(p.profile.Joins, func(j profile.Join) bool { return j.From == c.Column })
+			return refers && slices.Contains(p.Show, c.Column) && !c.isText() && !p.saysID(t)
 		})
 		if unnamed || coded || pointer || t.is(both) && !p.clinical {
 			p.unplace(i, i)
@@ -159,7 +161,7 @@ func (p *parser) checkJoins() {
 	}
 	for i, t := range p.tokens {
 		// Two names in a row, as in "feature type name", are likelier one name that was not recognised.
-		if next := p.at(i + 1); !p.clinical && t.isColumn() && next.isColumn() && !t.is(filler) && !next.is(filler) && !t.isValue() && !next.isValue() && t.columns[0].score < roleName {
+		if !p.clinical && t.isPlainColumn() && p.at(i+1).isPlainColumn() && t.columns[0].score < roleName {
 			p.unplace(i, i+1)
 		}
 	}

@@ -14,12 +14,14 @@ func (p *parser) follows(earlier *Result) bool {
 	}
 	lead := p.lead()
 	first, entity := p.at(lead), p.find(0, (*token).isNoun)
-	lookup := slices.ContainsFunc(p.tokens, (*token).isLookup)
+	lookup := p.has((*token).isLookup)
 	// "their" in "list the trials and their sponsors" points within the question.
 	if back := p.find(0, tagged(anaphor)); back >= 0 && (entity < 0 || back < entity) && !p.any(0, back, (*token).isLookup) {
 		return true
 	}
-	if first.is(and, or, only, swap, widen, not, by, breakdown, sorted, chart, plus) && (entity < 0 || !first.is(breakdown, sorted, chart) && first.key != "non") || p.says(drop) {
+	// "Chart the lung trials" and "non-lung trials" only look like continuations.
+	standsAlone := entity >= 0 && (first.is(breakdown, sorted, chart) || first.key == "non")
+	if first.is(and, or, only, swap, widen, not, by, breakdown, sorted, chart, plus) && !standsAlone || p.says(drop) {
 		return true
 	}
 	if last := p.at(p.seek(len(p.tokens)-1, -1, tagged(polite, thanks, stop, pause))); last.is(swap, widen) || last.is(only) && p.valueCount() <= 1 {
@@ -28,7 +30,8 @@ func (p *parser) follows(earlier *Result) bool {
 	if entity >= 0 || lookup {
 		return false
 	}
-	return p.valueCount() <= 1 || p.says(count, which, lists, asks, anyOne, swap, only, share) && !p.any(0, len(p.tokens), func(t *token) bool { return t.hasRole(diseaseRole) })
+	newDisease := p.has(func(t *token) bool { return t.hasRole(diseaseRole) })
+	return p.valueCount() <= 1 || p.says(count, which, lists, asks, anyOne, swap, only, share) && !newDisease
 }
 
 // valueCount returns how many kinds of value the question names.
@@ -60,12 +63,12 @@ func (p *parser) liftColumns() {
 		before := p.seek(i-1, -1, tagged(article))
 		next := p.seek(i+1, 1, tagged(filter))
 		anyValue := p.at(before).is(anyOne) && p.at(before).key != "all" || p.at(before).is(anyOne) && (p.earlier != nil || p.at(before-1).is(during, across))
-		isFilterOf := p.at(next).isValue() || p.at(next).number != "" || p.at(next).is(greater, less, atLeast, atMost)
+		isFilterOf := p.at(next).isValue() || p.at(next).number != "" || p.at(next).isComparer()
 		switch {
 		case isFilterOf:
 			continue
 		case p.at(before).is(drop), p.at(before).is(not) && next > i+1 && p.earlier != nil:
-		case anyValue && (!p.at(before-1).is(has) || p.at(next).is(filler) && t.is(filler)) && !t.names((*column).isFlag) && (p.earlier != nil || p.clinical && before > p.lead() || !p.at(before).is(filler)):
+		case anyValue && p.meansWhichever(before, i, next):
 		case p.at(next).is(moot) && !t.names((*column).isFlag):
 			before = next
 		default:
@@ -83,7 +86,7 @@ func (p *parser) carryOver() {
 	old := p.earlier
 	if old == nil {
 		// With nothing to point at, "how many of those" would count everything.
-		if back := p.find(0, tagged(anaphor)); back >= 0 && !p.any(0, len(p.tokens), (*token).isNoun) && p.Where == nil {
+		if back := p.find(0, tagged(anaphor)); back >= 0 && !p.has((*token).isNoun) && p.Where == nil {
 			p.unplace(back, back)
 		}
 		return
@@ -121,7 +124,7 @@ func (p *parser) carryOver() {
 func (p *parser) carryConditions() {
 	kept := keep(p.earlier.Where.Conjuncts(), func(c *reading.Condition) bool { return !p.isLifted(c) })
 	added := p.Where.Conjuncts()
-	if slices.ContainsFunc(p.tokens, (*token).isLookup) && !p.says(not, widen) {
+	if p.has((*token).isLookup) && !p.says(not, widen) {
 		kept = nil
 	}
 	narrows := p.says(anaphor, narrow) && !p.says(swap)
@@ -229,4 +232,12 @@ func (p *parser) carryShape() {
 			p.Show = keep(p.Show, func(c *profile.Column) bool { return c != a.column.Column })
 		}
 	}
+}
+
+// meansWhichever reports whether the "any" at token at, before the column at token i, means
+// "whichever", unlike that of "with any collaborator" or "any sponsors?".
+func (p *parser) meansWhichever(at, i, next int) bool {
+	t := p.at(i)
+	exists := p.at(at-1).is(has) && (!p.at(next).is(filler) || !t.is(filler))
+	return !exists && !t.names((*column).isFlag) && (p.earlier != nil || p.clinical && at > p.lead() || !p.at(at).is(filler))
 }

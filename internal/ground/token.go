@@ -106,3 +106,14 @@ func (t *token) isAlways() bool {
 }
 
 func (t *token) isYear() bool { return t.is(period) && argument(t.tags, period) == "12" }
+
+// isUnit reports whether the token names something that can be counted.
+func (t *token) isUnit() bool { return t.isNoun() || t.is(row) }
+
+// isSubunit reports whether the token names something of which an entity has several, such as papers.
+func (t *token) isSubunit() bool { return t.isUnit() && !t.isEntity() }
+
+func (t *token) isComparer() bool { return t.is(greater, less, atLeast, atMost) }
+
+// isPlainColumn reports whether the token names a column and can be nothing else.
+func (t *token) isPlainColumn() bool { return t.isColumn() && !t.is(filler) && !t.isValue() }

@@ -44,7 +44,8 @@ func (p *parser) earlierEndpoint() []*column {
 func (p *parser) askEndpoint(i int) {
 	t := p.at(i)
 	columns := append(p.withRole(endpointRole), p.withRole("secondary endpoint")...)
-	if len(columns) == 0 || p.says(median, average, highest, lowest, greater, less, wonders) || slices.ContainsFunc(p.tokens, (*token).isLookup) || !slices.ContainsFunc(p.tokens, (*token).isNoun) {
+	wantsResult := p.says(median, average, highest, lowest, greater, less, wonders) || p.has((*token).isLookup) || !p.has((*token).isNoun)
+	if len(columns) == 0 || wantsResult {
 		p.lacks(t, "outcomes")
 		return
 	}
@@ -79,7 +80,8 @@ func best(v *value, matches []*match) *match {
 	if direct := keep(matches, func(m *match) bool { return m.direct }); len(direct) > 0 {
 		most := slices.MaxFunc(direct, func(a, b *match) int { return a.rows - b.rows })
 		if v.concept != nil && v.concept.Kind == classKind {
-			return slices.MinFunc(keep(direct, func(m *match) bool { return 4*m.rows >= most.rows }), func(a, b *match) int { return a.column.Distinct - b.column.Distinct })
+			ample := keep(direct, func(m *match) bool { return 4*m.rows >= most.rows })
+			return slices.MinFunc(ample, func(a, b *match) int { return a.column.Distinct - b.column.Distinct })
 		}
 		matches = direct
 	}
@@ -151,7 +153,7 @@ func (p *parser) armMatches(i int, v *value) []*match {
 		partner(next) && (p.any(i, next, tagged(plus, slash)) || p.at(next).hasRole(therapyTypeRole)) || p.at(i-1).is(plus)
 	alternatives := partner(before) && p.any(before, i, tagged(or)) || partner(next) && p.any(i, next, tagged(or))
 	likely := (partner(before) || partner(next)) && !alternatives || p.any(before, i, tagged(tests)) || p.any(i, next, tagged(tests)) ||
-		slices.ContainsFunc(p.tokens, func(o *token) bool {
+		p.has(func(o *token) bool {
 			return slices.ContainsFunc(o.cue, hasRole(controlRole)) || o.hasRole(therapyTypeRole)
 		})
 	if p.earlier != nil && !likely && !firm {
@@ -168,7 +170,10 @@ func (p *parser) armMatches(i int, v *value) []*match {
 		return []*match{best(v, tested)}
 	case len(tested) > 0:
 		a, b := best(v, tested).column.Label(), best(v, control).column.Label()
-		p.tie(i, i, Choice{"In the experimental arm", t.text + " in " + a}, Choice{"In the control arm", t.text + " in " + b}, Choice{"In either arm", t.text + " in any arm"})
+		p.tie(i, i,
+			Choice{"In the experimental arm", t.text + " in " + a},
+			Choice{"In the control arm", t.text + " in " + b},
+			Choice{"In either arm", t.text + " in any arm"})
 		return nil
 	case len(control) > 0 && !firm:
 		return []*match{best(v, control)}
@@ -195,7 +200,7 @@ func (p *parser) storedMatches(i int, v *value) []*match {
 	}
 	// An ordinary word that some cell happens to hold, such as "multiple", needs its column named.
 	if c := matches[0].column; p.clinical && p.words.Common[t.key] && c.role != nameRole && len(c.Note.Values) == 0 &&
-		!p.any(0, len(p.tokens), func(o *token) bool { return o != t && o.foundIn([]*column{c}) }) {
+		!p.has(func(o *token) bool { return o != t && o.foundIn([]*column{c}) }) {
 		words := c.Label() + " contains " + quote(matches[0].spellings[0])
 		p.tie(i, i, Choice{words, words})
 		return nil

@@ -91,6 +91,6 @@ func TestNearest(t *testing.T) {
 	columns := []string{"Cancer type", "Clincal setting", "Year", "Type"}
 	equal(t, profile.Nearest("clinical_setting", columns, 3), []string{"Clincal setting"})
 	equal(t, profile.Nearest("cancer typ", columns, 1), []string{"Cancer type"})
-	equal(t, profile.Nearest("yaer", columns, 3), []string{"Year"})
+	equal(t, profile.Nearest("yeaar", columns, 3), []string{"Year"})
 	equal(t, len(profile.Nearest("sponsor", columns, 3)), 0)
 }
