@@ -86,7 +86,8 @@ func (p *parser) cueColumn(i int) {
 	ahead := p.seek(last+1, 1, func(t *token) bool {
 		return !t.isValue() && (t.is(copula, equal, contains, called, article, not, both, either, only, alone, includes, has) || t.is(which) || t.key == "that")
 	})
-	linked := p.any(last+1, ahead-1, tagged(copula, equal, contains, called, includes)) || p.at(last+1).is(not) && p.at(ahead).hasRole(endpointRole)
+	linked := p.any(last+1, ahead-1, tagged(copula, equal, contains, called, includes)) || p.at(last+1).is(not) && p.at(ahead).hasRole(endpointRole) ||
+		p.at(last+1).is(not) && !t.is(filler) && !t.isPlural() && p.at(ahead).foundIn(columns)
 	behind := p.seek(i-1, -1, func(t *token) bool {
 		return !t.isValue() && (t.is(as, article, copula, after, both, not, only, alone, uses, anaphor) || t.text == "(" || t.text == ")")
 	})

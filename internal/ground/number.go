@@ -47,7 +47,7 @@ func (p *parser) readNumbers() {
 			t.used = t.key == "one"
 			continue
 		}
-		if t.isValue() && !next.names((*column).isNumber) && !p.at(i-1).isComparer() {
+		if t.isValue() && !p.at(i-1).isComparer() {
 			continue // an id
 		}
 		c := p.comparisonAt(i)

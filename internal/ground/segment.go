@@ -199,7 +199,9 @@ func (s *segmenter) offerKnown(i, j int) {
 		return
 	}
 	key, g := s.key(i, j), s.glossary()
-	if s.whole(i, j) && g.Tags[key] != nil && !s.accidental(i, j, key) {
+	// In "3 arms and over 900 patients", "and over" does not end the first comparison.
+	leads := j > i+1 && j < len(s.words) && s.words[j].Shape == glossary.Digits && s.tagged(key, orMore, orLess)
+	if s.whole(i, j) && g.Tags[key] != nil && !s.accidental(i, j, key) && !leads {
 		t := s.offer(i, j)
 		t.tags = g.Tags[key]
 		if t.is(numeral) {

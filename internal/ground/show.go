@@ -33,6 +33,9 @@ func (p *parser) readShown() {
 			if t.columns[0].score < wholeName-1 && columns[0].holdsNames() {
 				columns = p.likeliest(columns)
 			}
+			if columns[0].role == controlRole { // the kind of control alone does not say what was given
+				columns = addOnce(columns, p.withRole(controlRole)[0])
+			}
 			if len(columns) > 1 && columns[0].Table != columns[len(columns)-1].Table {
 				columns = []*column{p.one(i, columns)}
 			}

@@ -106,6 +106,9 @@ func (p *parser) carryOver() {
 		p.Intent, p.Missing = Lacks, old.Missing
 	}
 	p.Learned = append(p.Learned, old.Learned...)
+	if at := p.find(0, tagged(both, either)); at >= 0 && p.Where == nil && len(p.lifted) == 0 {
+		p.unplace(at, at) // it points at conditions that the thread has since replaced
+	}
 	narrowed := p.Where != nil || len(p.Measures) > 0
 	p.carryConditions()
 	for _, s := range old.Substitutions {
@@ -215,7 +218,7 @@ func (p *parser) carryShape() {
 	case len(p.Groups) > 0:
 	case p.Order != nil && p.Order.Column == nil && len(old.Groups) > 0:
 		p.Measures, p.Groups, p.Having = old.Measures, old.Groups, old.Having
-	case len(p.Show) > 0 || p.Order != nil || first.is(lists) && !p.Chart && !p.says(only, swap) || p.says(which) && p.says(anaphor):
+	case len(p.Show) > 0 || p.Order != nil || (first.is(lists) || p.says(lists) && p.says(anaphor)) && !p.Chart && !p.says(only, swap) || p.says(which) && p.says(anaphor):
 		if len(old.Measures) == 0 {
 			p.Show = addOnce(slices.Clone(old.Show), p.Show...)
 			if p.Order == nil {

@@ -110,6 +110,11 @@ func (p *parser) absent(i int, v *value, columns []*column) []*match {
 			return p.cuedMatches(i, near, columns)
 		}
 	}
+	// A short list of cancers would not record a condition that goes with them, such as brain metastases.
+	if v.concept != nil && v.role() == diseaseRole && c.Distinct <= coarse && len(v.concept.Broader)+len(v.concept.Narrower) == 0 {
+		p.lacks(t, v.concept.Name)
+		return nil
+	}
 	if v.concept != nil && v.role() != treatmentRole && c.Distinct <= coarse && c.role != "status" {
 		for _, broader := range v.concept.Lineage()[1:] {
 			if m := p.search(c, broader); m.direct {

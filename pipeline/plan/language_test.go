@@ -52,6 +52,8 @@ func TestValues(t *testing.T) {
 		"phase 1 or 2":                                 "3, 4, 8, 9",
 		"1L melanoma":                                  "5",
 		"placebo-controlled trials":                    "2, 3",
+		"pmid 90000004 sample size":                    "3",
+		"a comparator other than placebo, phase 2":     "4, 9",
 		"vs placebo":                                   "2, 3",
 		"docetaxel as the comparator":                  "1",
 		"pembro + docetaxel":                           "2",
@@ -79,20 +81,22 @@ func TestValues(t *testing.T) {
 
 func TestNumbers(t *testing.T) {
 	expect(t, "traps.sql", map[string]string{
-		"over 600 patients":                   "1, 6",
-		"at least 600 pts":                    "1, 2, 6",
-		"600+ patients":                       "1, 2, 6",
-		"100-300 patients":                    "3, 4, 9",
-		"n>300 and follow-up under 10 months": "2",
-		"follow-up over 24 months":            "1, 3, 5, 7",
-		"follow-up under 10 months":           "2, 8",
-		"at least 3 years of follow-up":       "1, 3",
-		"published in 2019":                   "2, 3",
-		"papers since 2021":                   "4, 6, 7, 8",
-		"papers after 2021":                   "7, 8",
-		"published between 2017 and 2018":     "1, 9",
-		"2015 or 2017":                        "5, 9",
-		"small trials (<100 pts)":             "8",
+		"over 600 patients":                              "1, 6",
+		"at least 600 pts":                               "1, 2, 6",
+		"follow-up of less than a year":                  "2, 8",
+		"follow-up over 20 months and over 500 patients": "1",
+		"600+ patients":                                  "1, 2, 6",
+		"100-300 patients":                               "3, 4, 9",
+		"n>300 and follow-up under 10 months":            "2",
+		"follow-up over 24 months":                       "1, 3, 5, 7",
+		"follow-up under 10 months":                      "2, 8",
+		"at least 3 years of follow-up":                  "1, 3",
+		"published in 2019":                              "2, 3",
+		"papers since 2021":                              "4, 6, 7, 8",
+		"papers after 2021":                              "7, 8",
+		"published between 2017 and 2018":                "1, 9",
+		"2015 or 2017":                                   "5, 9",
+		"small trials (<100 pts)":                        "8",
 	})
 }
 
@@ -144,6 +148,8 @@ func TestThreads(t *testing.T) {
 		"lung trials > only phase 3 > any phase is fine":        "1, 2, 3",
 		"phase 3 lung trials > drop the phase 3 filter":         "1, 2, 3",
 		"pembro in rcc > what about lung":                       "2, 3",
+		"count the melanoma trials > ok show me them":           "4, 5",
+		"how many pembro trials > and nivo > and both":          pass,
 		"pembro in rcc > also lung":                             "2, 3, 6, 7",
 		"pembro trials > exclude lung":                          "6, 7",
 		"nivo trials > which of those also had ipi":             "1, 5",
@@ -166,7 +172,7 @@ func TestPassesWhatItCannotBeSureOf(t *testing.T) {
 		"melanoma trials in frail people", "docetaxel trials", "TNBC trials", "median OS in BIRCH", "trials that began in 2019",
 		"trials published this year", "trials in the last 5 years", "pembro and atezo trials", "how many patients received nivolumab",
 		"trials with the same comparator", "patients who had at least 2 treatments", "how many of those", "nivo vs pembro",
-		"large melanoma trials", "EGFR mutant nsclc", "phase 1-3", "trials over 500", "alder 71", "nivolumab is better than docetaxel",
+		"large melanoma trials", "trials that allowed brain mets", "EGFR mutant nsclc", "phase 1-3", "trials over 500", "alder 71", "nivolumab is better than docetaxel",
 	} {
 		cases[question] = pass
 	}
