@@ -97,8 +97,8 @@ func (p *parser) readAlone() {
 		next := p.seek(a.to+1, 1, tagged(after))
 		word := p.find(a.from, func(t *token) bool { return t.free(alone, only) })
 		switch before := p.seek(a.from-1, -1, tagged(during, after)); {
-		case word >= 0 && word <= next && (p.at(word).is(alone) || c.role != treatmentRole || p.at(word+1).isNoun() || p.at(word+1).names(hasRole("arms"))):
-		case p.at(before).free(alone), p.at(before).is(only) && before > p.lead() && c.isList() && !c.holdsNames() && c.role != phaseRole && p.earlier == nil:
+		case word >= 0 && word <= next && (p.at(word).is(alone) || c.listsOptions() || c.role == treatmentRole && (p.at(word+1).isNoun() || p.at(word+1).names(hasRole("arms")))):
+		case p.at(before).free(alone), p.at(before).is(only) && before > p.lead() && c.listsOptions() && !c.holdsNames() && c.role != phaseRole && p.earlier == nil:
 			word = before
 		default:
 			continue
@@ -159,7 +159,7 @@ func (p *parser) showInsteadOfFilter() {
 	p.lookup = true
 	yesOrNo := p.at(p.lead()).is(asks) && !p.any(0, p.lead()+1, func(t *token) bool { return t.key == "there" })
 	p.atoms = keep(p.atoms, func(a *atom) bool {
-		if a.head.isLookup() || a.column == nil || !yesOrNo && !a.column.isFlag() && a.column.role != followUpRole {
+		if a.head.isLookup() || a.column == nil || !yesOrNo && !a.column.isFlag() && a.column.role != followUpRole && a.column.role != "status" {
 			return true
 		}
 		p.Show = addOnce(p.Show, a.column.Column)
@@ -228,4 +228,10 @@ func (p *parser) parallel(left, right []*clause) bool {
 		})
 	}
 	return covers(left, right) && covers(right, left)
+}
+
+// listsOptions reports whether "only" after one of the column's values rules out its others. After
+// a design or a disease it just narrows the question: "randomised only".
+func (c *column) listsOptions() bool {
+	return c.isList() && slices.Contains([]string{phaseRole, "age group", endpointRole, controlRole, locationRole}, c.role)
 }

@@ -82,7 +82,7 @@ func (p *parser) readCount(i int) {
 	head := p.at(at)
 	p.use(i)
 	// "…and how many they enrolled"
-	if size := p.seek(i+1, 1, tagged(anaphor, asks, by)); at < 0 && size > i+1 && p.at(size).names(hasRole(sizeRole)) && p.any(0, i, (*token).isEntity) {
+	if size := p.seek(i+1, 1, tagged(anaphor, asks, by)); at < 0 && size > i+1 && p.at(size).names(hasRole(sizeRole)) && (p.lookup || p.any(0, i, (*token).isEntity)) {
 		return
 	}
 	if p.Having != nil {

@@ -271,6 +271,11 @@ func (p *parser) timeColumns(c *comparison) ([]*column, int) {
 		}
 	}
 	columns := p.own(p.withRole(timeRole))
+	for _, g := range p.Groups {
+		if col := p.byName[g.Column]; col.isTime() {
+			return []*column{col}, -1
+		}
+	}
 	if p.earlier != nil {
 		for _, leaf := range p.earlier.Where.Leaves() {
 			if col := p.byName[leaf.Column]; slices.Contains(columns, col) {

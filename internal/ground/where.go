@@ -94,7 +94,7 @@ func (p *parser) absent(i int, v *value, columns []*column) []*match {
 	const coarse = 60 // distinct values
 	t := p.at(i)
 	if len(columns) == 0 {
-		if v.is(combinationConcept) && p.partners() >= 2 {
+		if v.is(combinationConcept) && (p.partners() >= 2 || p.at(i+1).hasRole(phaseRole) && p.at(i+2).is(slash)) {
 			t.used, t.tags = true, []string{string(filler), string(plus)}
 		} else if v.concept != nil && !t.isColumn() && p.roles[v.role()] != nil {
 			p.offerTitle(i, v)

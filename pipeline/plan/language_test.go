@@ -217,6 +217,11 @@ func TestRegistryDownload(t *testing.T) {
 		"venetoclax trials, check the titles too":   pass,
 		`"frailty in" in the title`:                 "1",
 		"which year had the most trials start":      "2020 2",
+		"cytarabine in completed status":            "4, 5",
+		"venetoclax in recruiting status":           "1",
+		"completed trials > randomized only":        "4",
+		"how many combined phase 1/2 trials":        "1",
+		"trials per start year, 2020 through 2021":  "2020 2, 2021 1",
 		"trials from 2020":                          pass,
 		"trials with over 100 patients":             pass,
 	})
