@@ -83,6 +83,7 @@ func (p *parser) readCount(i int) {
 	p.use(i)
 	// "…and how many they enrolled"
 	if size := p.seek(i+1, 1, tagged(anaphor, asks, by)); at < 0 && size > i+1 && p.at(size).names(hasRole(sizeRole)) && (p.lookup || p.any(0, i, (*token).isEntity)) {
+		p.Show = addOnce(p.Show, p.at(size).best()[0].Column)
 		return
 	}
 	if p.Having != nil {

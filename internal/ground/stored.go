@@ -62,7 +62,11 @@ func (s *segmenter) walkCells(c *column, i int, report func(j int, h hit)) {
 			if end, ok = matchKey(cell, end, s.words[j].Key); !ok {
 				break
 			}
-			if h := (hit{int(p.value), int(p.start), end}); c.isItem(h) && (s.clinical || c.isList() && s.cells[s.key(i, j+1)] == nil) || c.holdsNames() && s.partOfName(i, j+1) {
+			h := hit{int(p.value), int(p.start), end}
+			item := c.isItem(h) && (s.clinical || c.isList() && s.cells[s.key(i, j+1)] == nil)
+			// A phrase that is an item of one list also counts within the longer items of others.
+			within := c.holdsNames() && s.partOfName(i, j+1) || s.clinical && c.isList() && !c.holdsNames() && j > i
+			if item || within {
 				report(j+1, h)
 			}
 		}
@@ -98,9 +102,7 @@ func (s *segmenter) offerMatches(i, j int, matches []*match) {
 	matches = keep(matches, func(m *match) bool {
 		return len(m.cells) > 0 && s.plausible(m, i, j) && (m.item || len(t.values) == 0 || fullName)
 	})
-	if slices.ContainsFunc(matches, func(m *match) bool { return m.item }) {
-		matches = keep(matches, func(m *match) bool { return m.item || m.column.holdsNames() })
-	}
+	matches = keep(matches, func(m *match) bool { return m.item || m.column.holdsNames() })
 	if len(matches) == 0 {
 		return
 	}
