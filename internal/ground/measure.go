@@ -2,6 +2,7 @@ package ground
 
 import (
 	"slices"
+	"strings"
 
 	"trialbot/internal/profile"
 	"trialbot/internal/reading"
@@ -45,6 +46,9 @@ func (p *parser) countOf(t *token) reading.Measure {
 
 // headAfter returns the index of what a word such as "how many" at token i is about, or -1.
 func (p *parser) headAfter(i int) int {
+	if p.at(i-1).isUnit() && p.at(i).is(count) && !strings.Contains(p.at(i).text, " ") {
+		return i - 1 // "row count"
+	}
 	for j := i + 1; j < len(p.tokens); j++ {
 		switch t := p.tokens[j]; {
 		case t.isNoun() && !t.is(after) || t.is(row) || !t.used && t.isColumn() && !t.isValue() && !p.at(j+1).isNoun():

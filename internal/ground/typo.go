@@ -1,6 +1,7 @@
 package ground
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,12 +21,22 @@ func (s *segmenter) fixTypos(tokens []*token) (fixes []Substitution) {
 		if tried++; tried > mostFixes {
 			break
 		}
-		if fixed := s.correct(t.key, true); fixed != "" {
+		if fixed := cmp.Or(s.correct(t.key, true), s.correctPlural(t.text)); fixed != "" {
 			s.words[i].Key = fixed
 			fixes = append(fixes, Substitution{Phrase: t.text, As: []string{fixed}})
 		}
 	}
 	return fixes
+}
+
+// correctPlural returns the noun that text is the plural of, but for two exchanged letters, or "".
+func (x *lexicon) correctPlural(text string) string {
+	for i := 2; i < len(text) && !x.words.Common[glossary.Key(text)]; i++ {
+		if key := glossary.Key(text[:i-1] + text[i:i+1] + text[i-1:i] + text[i+1:]); x.nouns[key] != nil {
+			return key
+		}
+	}
+	return ""
 }
 
 // correct returns the word of the glossary, or with stored also of the headers and cells, that word is a

@@ -120,6 +120,8 @@ func TestLogic(t *testing.T) {
 func TestFiguresAreOfTrialsNotRows(t *testing.T) {
 	expect(t, "traps.sql", map[string]string{
 		"how many trials":                          "9",
+		"row count for nsclc":                      "4",
+		"count of melanoma studeis":                "2",
 		"how many papers":                          "10",
 		"how many rows":                            "11",
 		"total patients across the nsclc trials":   "1500",
