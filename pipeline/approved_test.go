@@ -169,3 +169,16 @@ func BenchmarkApprovedAnswer(b *testing.B) {
 		}
 	}
 }
+
+func TestFollowUpBuildsOnTheExpertsSQL(t *testing.T) {
+	d := newDesk(t, ModelConfig{})
+	edited := "disease = 'Melanoma' AND trial_id <> 'DEMO-0004'"
+	d.teach("melanoma trials", listIDs+edited)
+	d.wantRows("melanoma trials | how many is that", "SELECT COUNT(DISTINCT trial_id) FROM trials WHERE "+edited)
+	d.wantRows("melanoma trials | only phase 1 | how many", "SELECT COUNT(DISTINCT trial_id) FROM trials WHERE phase = 'Phase 1' AND "+edited)
+
+	d.teach("breast cancer trials", listIDs+"disease = 'Breast Cancer' AND enrolment > 10 * CAST(follow_up_months AS REAL)")
+	if a := d.ask("breast cancer trials", "how many is that"); a.Status != Clarify {
+		t.Errorf("a thread that cannot be read back gave %s: %s", a.Status, a.SQL)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -44,6 +45,12 @@ func (p *Pipeline) answer(ctx context.Context, q Question) *Answer {
 			return a
 		}
 	}
+	original, meant := q, asked
+	if asked.FollowUp && strategy == Auto {
+		if q = p.asAnswered(ctx, q); !slices.Equal(q.Context, original.Context) {
+			asked = p.Ground(ctx, q)
+		}
+	}
 	var a *Answer
 	switch {
 	case asked.Intent == ground.Lacks:
@@ -62,7 +69,7 @@ func (p *Pipeline) answer(ctx context.Context, q Question) *Answer {
 	if a.Status != Answered {
 		return a
 	}
-	return cmp.Or(p.rejected(ctx, q, asked, a), a)
+	return cmp.Or(p.rejected(ctx, original, meant, a), a)
 }
 
 func tooLong(q Question) *Answer {

@@ -113,7 +113,7 @@ func (d *desk) wantRows(question, sql string) {
 	d.t.Helper()
 	want, err := d.Data.Query(d.t.Context(), sql)
 	d.ok(err)
-	if a := d.ask(question); a.Status != Answered || !d.sameAnswer(want, a.Result) {
+	if a := d.ask(strings.Split(question, " | ")...); a.Status != Answered || !d.sameAnswer(want, a.Result) {
 		d.t.Errorf("%q is %s with %s: %s", question, a.Status, a.SQL, a.Message)
 	}
 }
