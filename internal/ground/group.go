@@ -11,7 +11,7 @@ import (
 
 // readGroups reads "by phase", "per year" and "status breakdown".
 func (p *parser) readGroups() {
-	measured := p.says(count, sum, average, median, extreme, breakdown, chart, share, spread) || p.earlier != nil && len(p.earlier.Measures) > 0
+	measured := p.says(count, sum, average, median, highest, lowest, breakdown, chart, share, spread) || p.earlier != nil && len(p.earlier.Measures) > 0
 	for i, t := range p.tokens {
 		before := p.at(i - 1)
 		counts := t.is(count) && !t.is(breakdown) && t.isPlural()

@@ -105,6 +105,7 @@ func (p *parser) showAll() {
 // checkShape completes a breakdown with its count, and refuses the shapes that make no sense.
 func (p *parser) checkShape() {
 	p.checkJoins()
+	p.checkUnfamiliar()
 	if p.eachEntity && slices.ContainsFunc(p.Measures, func(m reading.Measure) bool {
 		return m.Func != reading.Count && (m.Func != reading.Average && m.Func != reading.Median || !p.clinical)
 	}) {

@@ -178,3 +178,26 @@ func (p *parser) saysID(t *token) bool {
 		return slices.Contains(p.words.Synonyms["id"], w.Key) || slices.Contains(p.words.Synonyms["number"], w.Key)
 	})
 }
+
+// checkUnfamiliar refuses the readings that are safe for trials, whose columns have known roles,
+// but that on other data are too often not what was meant.
+func (p *parser) checkUnfamiliar() {
+	if p.clinical {
+		return
+	}
+	leaves := p.Where.Leaves()
+	// "How many advisors" was taken for a column of numbers.
+	uncounted := p.says(count) && len(p.Measures) == 0 && p.Order == nil
+	// The text is likelier in another column than nowhere.
+	unfound := slices.ContainsFunc(leaves, func(c *reading.Condition) bool { return c.Op == reading.Has && len(c.Values) == 0 })
+	// "How many friends does Dan have" does not count the friends who are Dan.
+	circular := slices.ContainsFunc(p.Measures, func(m reading.Measure) bool {
+		return m.Func == reading.Count && slices.ContainsFunc(leaves, func(c *reading.Condition) bool { return c.Column == m.Column && c.Op == reading.Is })
+	})
+	// In "who had no exhibition in 2004" the negation may reach over both conditions.
+	at := p.find(0, tagged(not))
+	reaches := at >= 0 && p.any(at, len(p.tokens), (*token).isNoun) && (len(leaves) > 1 || !p.any(0, at, (*token).isNoun))
+	if uncounted || unfound || circular || reaches {
+		p.unplace(0, len(p.tokens)-1)
+	}
+}

@@ -238,6 +238,9 @@ func TestJoins(t *testing.T) {
 		"number of members for each town":                    "Eastmere 2, Westmere 1",
 		"total fee of loans of members in Eastmere":          "7",
 		"the name of the oldest member":                      "3",
+		"members who do not have a loan with fee over 3":     pass,
+		"the age of the oldest member for each town":         pass,
+		`members whose name contains "Eastmere"`:             pass,
 		"transfers in Eastmere":                              pass,
 		"members with loans whose genre is poetry and crime": pass,
 	})
