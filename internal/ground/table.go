@@ -2,6 +2,7 @@ package ground
 
 import (
 	"slices"
+	"strings"
 
 	"trialbot/internal/glossary"
 	"trialbot/internal/profile"
@@ -197,7 +198,19 @@ func (p *parser) checkUnfamiliar() {
 	// In "who had no exhibition in 2004" the negation may reach over both conditions.
 	at := p.find(0, tagged(not))
 	reaches := at >= 0 && p.any(at, len(p.tokens), (*token).isNoun) && (len(leaves) > 1 || !p.any(0, at, (*token).isNoun))
-	if uncounted || unfound || circular || reaches {
+	if uncounted || unfound || circular || reaches || p.has(p.isOverlooked) {
 		p.unplace(0, len(p.tokens)-1)
 	}
+}
+
+// isOverlooked reports whether a token that was read as grammar may be a value or a column here.
+func (p *parser) isOverlooked(t *token) bool {
+	const shortest = 4
+	lower := strings.ToLower(t.text)
+	if t.isColumn() && t.used && strings.HasPrefix(lower, "number of") { // "number of rooms" is not "room number"
+		return !strings.HasPrefix(strings.ToLower(t.columns[0].Name), "n")
+	}
+	shown := slices.ContainsFunc(t.columns, func(n named) bool { return slices.Contains(p.Show, n.Column) })
+	named := t.isColumn() && !t.used && !shown && t.columns[0].score >= wholeName-1
+	return t.is(filler) && len(t.key) >= shortest && (p.cells[t.key] != nil || named) || t.is(count) && strings.Contains(lower, "numbers")
 }

@@ -21,7 +21,7 @@ func (w wording) lines(parsed *reading.Parsed) []string {
 		lines = append(lines, "Joined with "+t.Name)
 	}
 	for _, c := range r.Where.Conjuncts() {
-		lines = append(lines, w.condition(c)+w.remark(c, r.Where))
+		lines = append(lines, w.plainly(c)+w.remark(c, r.Where))
 	}
 	if len(r.Groups) > 0 && !r.CountGroups {
 		lines = append(lines, "By "+w.groups(r))
@@ -56,6 +56,25 @@ func (w wording) lines(parsed *reading.Parsed) []string {
 		lines = append(lines, fmt.Sprintf("Only the first %d", r.Limit))
 	}
 	return lines
+}
+
+// plainly words a condition. One that only SQL could say is put in the question's own words, if it
+// selects exactly the cells that those words were found in.
+func (w wording) plainly(c *reading.Condition) string {
+	text := w.condition(c)
+	if !strings.Contains(text, "`") {
+		return text
+	}
+	for _, hint := range w.hints {
+		switch {
+		case hint.Op != reading.Has || !hint.Column.Complete:
+		case reading.Same(c, hint):
+			return w.column(hint.Column) + " names " + quote(hint.Phrase) + ", under any of its names"
+		case reading.Same(c, &reading.Condition{Op: reading.Not, Parts: []*reading.Condition{hint}}):
+			return w.column(hint.Column) + " does not name " + quote(hint.Phrase) + " under any of its names"
+		}
+	}
+	return text
 }
 
 // merges says which stored values are counted as one.

@@ -241,6 +241,7 @@ func TestJoins(t *testing.T) {
 		"members who do not have a loan with fee over 3":     pass,
 		"the age of the oldest member for each town":         pass,
 		`members whose name contains "Eastmere"`:             pass,
+		"the good loans":                                     pass,
 		"transfers in Eastmere":                              pass,
 		"members with loans whose genre is poetry and crime": pass,
 	})
