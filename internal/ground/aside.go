@@ -45,6 +45,8 @@ func (p *parser) tidy() {
 					o.ignore()
 				}
 			}
+		case t.lacks == controlRole && p.at(i-1).concept(placeboConcept):
+			t.used = true // a placebo is a control wherever the table lists it
 		case t.is(doublet) && (p.partners() >= 2 || p.at(i-1).isDual()):
 			t.used, t.tags = true, []string{string(filler), string(after)}
 		case t.is(period) && p.at(i-1).is(during) && p.at(i-2).number == "" && !t.names((*column).isTime) && p.any(0, i, func(o *token) bool {

@@ -112,6 +112,8 @@ func (p *parser) cueColumn(i int) {
 	case stated && p.cue(behind, i, last, columns, false):
 	case !stated && p.cue(behind, i, last, columns, t.isPlural() || !p.clinical || p.at(behind).hasRole(treatmentRole) && p.at(behind).isFound()):
 	case t.isValue():
+	case p.at(behind).isValue() && p.at(behind).cue == nil && p.at(behind+1).key == "as" && !t.is(filler) && t.names((*column).isText):
+		p.unplace(behind, last) // the value is meant in this column, whatever it means in another
 	case ahead == last+1 && p.cue(ahead, i, last, columns, p.at(ahead+1).isNoun()):
 	case !p.at(p.seek(weak+1, 1, tagged(after))).isNoun() || p.at(last+1).is(by):
 		p.cue(weak, i, last, columns, !p.at(last+1).is(by) && !p.at(weak).quoted && !p.at(weak).hasRole(endpointRole))

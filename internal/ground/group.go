@@ -46,7 +46,7 @@ func (p *parser) readGroups() {
 			next.isEntity() && t.is(by) && !next.isColumn() && next.nouns[0].table == p.Table:
 			t.used, p.eachEntity = true, true
 		case t.is(by) && p.ranks(at):
-		case t.is(by) && !measured && p.any(0, i, func(o *token) bool { return o.isColumn() && !o.used && !o.isValue() && !o.is(filler) && !o.isNoun() }):
+		case t.is(by) && !measured && (!next.isYear() || !p.at(i-1).names((*column).isTime)) && p.any(0, i, func(o *token) bool { return o.isColumn() && !o.used && !o.isValue() && !o.is(filler) && !o.isNoun() }):
 			t.used = next.isColumn() // "follow-up by arm" only shows both
 		default:
 			groups := len(p.Groups)

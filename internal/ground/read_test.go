@@ -139,3 +139,9 @@ func TestABreakdownIsNeverDropped(t *testing.T) {
 		}
 	}
 }
+
+func TestAColumnAfterAnIDIsShown(t *testing.T) {
+	if shown := sampleReader(t).Read("DEMO-0007 status + sponsor").Show; len(shown) != 2 {
+		t.Errorf("%d columns are shown", len(shown))
+	}
+}

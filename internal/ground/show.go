@@ -161,6 +161,6 @@ func (p *parser) asksWhich(i int) bool {
 // isPadding reports whether a word such as "cancer" or "patients" at token i is not meant as its column.
 func (p *parser) isPadding(i int) bool {
 	before := p.at(i - 1)
-	return len(p.Measures)+len(p.Groups) > 0 || before.isValue() || p.at(i+1).isNoun() ||
+	return len(p.Measures)+len(p.Groups) > 0 || before.isValue() && !p.at(i).is(status) || p.at(i+1).isNoun() ||
 		p.at(i).names((*column).isNumber) && !before.is(which, article)
 }

@@ -133,7 +133,7 @@ func (s *segmenter) plausible(m *match, i, j int) bool {
 		return t.text == strings.ToUpper(t.text) || i > 0 && s.tagged(s.words[i-1].Key, of, as, during, article, asks)
 	case !s.clinical && j == i+1 && c.Kind != profile.Category && t.text == strings.ToLower(t.text) && !strings.Contains(m.spellings[0], t.text) && s.text != strings.ToLower(s.text):
 		return false // someone who uses capitals would have given a name its own
-	case !m.item && t.isColumn():
+	case !m.item && (t.isColumn() || t.lacks != ""):
 		return false
 	}
 	return !s.composed(c, i, j)

@@ -169,5 +169,6 @@ var kindRoles = map[string]string{
 // The concepts that the grammar treats specially.
 const (
 	combinationConcept = "combination"
+	placeboConcept     = "placebo"
 	monotherapyConcept = "monotherapy"
 )

@@ -224,6 +224,9 @@ func TestRegistryDownload(t *testing.T) {
 		"completed trials > randomized only":        "4",
 		"how many combined phase 1/2 trials":        "1",
 		"trials per start year, 2020 through 2021":  "2020 2, 2021 1",
+		"trial starts per year":                     "2018 1, 2020 2, 2021 1, 2024 1",
+		"placebo controlled trials":                 "",
+		"cytarabine as the study design":            pass,
 		"trials from 2020":                          pass,
 		"trials with over 100 patients":             pass,
 	})
