@@ -109,7 +109,8 @@ func (p *parser) readAlone() {
 		} else if c.isList() {
 			a.cond.Op, a.cond.Also = reading.Is, nil
 			a.cond.Values = keep(a.cond.Values, func(cell string) bool {
-				return len(c.Items(cell)) == 1 || !slices.ContainsFunc(c.Items(cell), func(item string) bool {
+				items := c.Items(cell)
+				return len(items) == 1 || !slices.ContainsFunc(items, func(item string) bool {
 					return !slices.ContainsFunc(a.cond.Terms, func(term string) bool { return strings.EqualFold(term, item) })
 				})
 			})
@@ -149,7 +150,7 @@ func (p *parser) dropConnectives() {
 	})
 }
 
-// showInsteadOfFilter answers "was KEYNOTE-024 phase 3?" with the trial's phase.
+// showInsteadOfFilter answers "was it phase 3?", asked of a named trial, with the trial's phase.
 func (p *parser) showInsteadOfFilter() {
 	named := slices.ContainsFunc(p.atoms, func(a *atom) bool { return a.head.isLookup() && a.negator == nil })
 	if !named && (p.earlier == nil || !p.earlier.lookup || !p.at(p.lead()).is(asks) && !p.says(anaphor)) || p.says(count, share) {

@@ -9,6 +9,7 @@ import (
 	"trialbot/internal/profile"
 	"trialbot/internal/reading"
 	"trialbot/internal/sqltext"
+	"trialbot/pipeline/explain"
 )
 
 var functions = map[reading.Func]string{
@@ -166,13 +167,8 @@ func (q *query) measureName(m reading.Measure) string {
 
 // plural names what the distinct values of c are.
 func plural(c *profile.Column) string {
-	if c == c.Table.Key {
-		return profile.Plural(c.Table.Noun)
-	}
-	for _, u := range c.Table.Units {
-		if u.Key == c {
-			return profile.Plural(u.Noun)
-		}
+	if unit := explain.Unit(c); unit != "" {
+		return profile.Plural(unit)
 	}
 	return "distinct " + c.Label()
 }
